@@ -1,0 +1,65 @@
+// Package builder is the contract between the lifecycle and the two ways to build a cluster's stack.
+package builder
+
+import (
+	"context"
+	"errors"
+
+	"clusterform/internal/document"
+	"clusterform/internal/fleet"
+	"clusterform/internal/stack"
+	"clusterform/internal/update"
+	"clusterform/internal/validate"
+)
+
+// TagPrefix starts the key of every stack tag that is Clusterform's own.
+const TagPrefix = "clusterform:"
+
+// ErrUncertain marks a submission that got no answer and may still be going on. Watch the stack before repeating it.
+var ErrUncertain = errors.New("the request may still be running")
+
+// A Builder turns a config into a stack operation in one region. Only a Plan's Submit and SetFleet change anything.
+type Builder interface {
+	// Accepts returns an error that says why this builder cannot look after an existing cluster.
+	Accepts(ctx context.Context, deployed *stack.Stack) error
+	// PlanCreate checks a config. A config that does not fit the schema is an error, anything else a finding.
+	PlanCreate(ctx context.Context, request Request) (*Plan, error)
+	// PlanUpdate compares a config with the deployed one. When they mean the same, it checks nothing further.
+	PlanUpdate(ctx context.Context, request Request, deployed *stack.Stack) (*Plan, error)
+	// Fleet reads the state of the compute fleet.
+	Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Status, error)
+	// SetFleet asks for fleet.Running or fleet.Stopped without waiting. Asking again is harmless.
+	SetFleet(ctx context.Context, deployed *stack.Stack, want fleet.Status) error
+}
+
+// Request is a cluster as it should be.
+type Request struct {
+	Name, Region       string
+	Account, Partition string
+	// Config is the user's document. A builder does not modify it.
+	Config *document.Node
+	// Version is the ParallelCluster release expected, or "". Planning fails if the builder's is another.
+	Version string
+	// Tags are what the provider adds to a new cluster: its own and the parent stack's. The config's win.
+	// An update keeps the deployed ones instead.
+	Tags map[string]string
+	// Suppress holds ALL or type:<Name> entries.
+	Suppress          []string
+	FailureLevel      validate.Level
+	RollbackOnFailure bool
+	// Token names the operation. It is a valid ClientRequestToken, and the same on every retry.
+	Token string
+}
+
+// Plan is a checked request that has not been acted on.
+type Plan struct {
+	// Findings are of every level. The caller does not submit if one reaches the request's FailureLevel.
+	Findings []validate.Finding
+	// Changes is empty for a create and for an update that changes nothing. StoppedLoginNodes is set only where
+	// those nodes are running. StoppedFleet is set whatever the fleet's state, where the builder can tell.
+	Changes []update.Change
+	// Stamped says that the operation's stack events will carry the request's Token.
+	Stamped bool
+	// Submit uploads what the stack needs, starts the operation and returns the stack's id. It may be repeated.
+	Submit func(ctx context.Context) (stackID string, err error)
+}

@@ -1,0 +1,101 @@
+// Package document holds a JSON or YAML document without losing key order, types or digits.
+package document
+
+// Kind is the JSON type of a Node.
+type Kind uint8
+
+// The JSON types.
+const (
+	Null Kind = iota
+	Bool
+	Number
+	String
+	List
+	Map
+)
+
+// Position is a place in the source text, counted from 1. It is zero for a node that was not parsed.
+type Position struct{ Line, Column int }
+
+// Node is one value of a document. A nil *Node stands for an absent value.
+type Node struct {
+	Kind Kind
+	// Text is a string's value, a number's JSON spelling, or "true" or "false".
+	Text   string
+	Items  []*Node
+	Fields []Field
+	Position
+}
+
+// Field is one entry of a map. Its Position is that of the key.
+type Field struct {
+	Key   string
+	Value *Node
+	Position
+}
+
+// Get follows map keys, and returns nil where one is absent.
+func (n *Node) Get(keys ...string) *Node {
+	for _, key := range keys {
+		n = n.field(key)
+	}
+	return n
+}
+
+func (n *Node) field(key string) *Node {
+	if n == nil {
+		return nil
+	}
+	for _, field := range n.Fields {
+		if field.Key == key {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// Scalar returns the text of a scalar, and "" for anything else.
+func (n *Node) Scalar() string {
+	if n == nil {
+		return ""
+	}
+	return n.Text
+}
+
+// Elements returns the items of a list, and nil for anything else.
+func (n *Node) Elements() []*Node {
+	if n == nil {
+		return nil
+	}
+	return n.Items
+}
+
+// Set replaces the value of a map's key, or appends the key.
+func (n *Node) Set(key string, value *Node) {
+	for i := range n.Fields {
+		if n.Fields[i].Key == key {
+			n.Fields[i].Value = value
+			return
+		}
+	}
+	n.Fields = append(n.Fields, Field{Key: key, Value: value})
+}
+
+// Clone returns a deep copy.
+func (n *Node) Clone() *Node {
+	if n == nil {
+		return nil
+	}
+	clone := &Node{Kind: n.Kind, Text: n.Text, Position: n.Position}
+	for _, item := range n.Items {
+		clone.Items = append(clone.Items, item.Clone())
+	}
+	for _, field := range n.Fields {
+		field.Value = field.Value.Clone()
+		clone.Fields = append(clone.Fields, field)
+	}
+	return clone
+}
+
+// NewString returns a string node.
+func NewString(text string) *Node { return &Node{Kind: String, Text: text} }

@@ -1,0 +1,20 @@
+// Package fleet reads and sets the state of a cluster's compute fleet.
+package fleet
+
+// Status is the state of a compute fleet. AWS Batch's ENABLED and DISABLED are Running and Stopped.
+type Status string
+
+// The states that the head node publishes and reads.
+const (
+	Unknown        Status = "UNKNOWN"
+	StartRequested Status = "START_REQUESTED"
+	Starting       Status = "STARTING"
+	Running        Status = "RUNNING"
+	Protected      Status = "PROTECTED"
+	StopRequested  Status = "STOP_REQUESTED"
+	Stopping       Status = "STOPPING"
+	Stopped        Status = "STOPPED"
+)
+
+// Halting reports whether the fleet is stopped or on its way there.
+func (s Status) Halting() bool { return s == StopRequested || s == Stopping || s == Stopped }
