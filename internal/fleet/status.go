@@ -18,3 +18,19 @@ const (
 
 // Halting reports whether the fleet is stopped or on its way there.
 func (s Status) Halting() bool { return s == StopRequested || s == Stopping || s == Stopped }
+
+// Heading reports whether the fleet is in the wanted state, Running or Stopped, or on its way there.
+func (s Status) Heading(want Status) bool {
+	if want == Stopped {
+		return s.Halting()
+	}
+	return s == StartRequested || s == Starting || s == Running
+}
+
+// Request returns the status that asks the head node for the wanted state, Running or Stopped.
+func Request(want Status) Status {
+	if want == Stopped {
+		return StopRequested
+	}
+	return StartRequested
+}
