@@ -1,0 +1,160 @@
+package cfn
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+)
+
+// JSON writes a value compactly. The same value always gives the same bytes.
+func JSON(value any) []byte {
+	var w writer
+	w.value(value)
+	return w.buffer
+}
+
+// JSONText gives the text of a JSON document whose strings may be intrinsic functions, which CloudFormation fills in.
+// What they resolve to is not escaped, so they must stand for ids, names and ARNs.
+func JSONText(value any) any {
+	w := writer{text: &concatenation{}}
+	w.value(value)
+	w.text.add(string(w.buffer))
+	return w.text.value()
+}
+
+type writer struct {
+	buffer []byte
+	// text is set for JSONText. It holds what was written before buffer.
+	text *concatenation
+}
+
+func (w *writer) value(value any) {
+	switch value := value.(type) {
+	case nil:
+		w.buffer = append(w.buffer, "null"...)
+	case string:
+		w.buffer = append(appendEscaped(append(w.buffer, '"'), value), '"')
+	case bool:
+		w.buffer = strconv.AppendBool(w.buffer, value)
+	case int:
+		w.buffer = strconv.AppendInt(w.buffer, int64(value), 10)
+	case float64:
+		w.buffer = strconv.AppendFloat(w.buffer, value, 'f', -1, 64)
+	case json.Number:
+		w.buffer = append(w.buffer, value...)
+	case Map:
+		if w.text != nil && isIntrinsic(value) {
+			w.deferred(value)
+		} else {
+			w.object(value)
+		}
+	default:
+		w.reflected(reflect.ValueOf(value))
+	}
+}
+
+func (w *writer) reflected(value reflect.Value) {
+	switch kind := value.Kind(); {
+	case kind == reflect.Pointer && value.IsNil():
+		w.value(nil)
+	case kind == reflect.Pointer:
+		w.value(value.Elem().Interface())
+	case kind == reflect.String:
+		w.value(value.String())
+	case value.CanInt():
+		w.value(int(value.Int()))
+	case kind == reflect.Slice:
+		w.buffer = append(w.buffer, '[')
+		for i := range value.Len() {
+			if i > 0 {
+				w.buffer = append(w.buffer, ',')
+			}
+			w.value(value.Index(i).Interface())
+		}
+		w.buffer = append(w.buffer, ']')
+	default:
+		panic(fmt.Sprintf("cfn: a %s is not a template value", value.Type()))
+	}
+}
+
+func (w *writer) object(object Map) {
+	keys := make([]string, 0, 16)
+	for key, value := range object {
+		if !isAbsent(value) {
+			keys = append(keys, key)
+		}
+	}
+	slices.Sort(keys)
+	w.buffer = append(w.buffer, '{')
+	for i, key := range keys {
+		if i > 0 {
+			w.buffer = append(w.buffer, ',')
+		}
+		w.buffer = append(appendEscaped(append(w.buffer, '"'), key), '"', ':')
+		w.value(object[key])
+	}
+	w.buffer = append(w.buffer, '}')
+}
+
+// deferred writes a JSON string whose content is known only when the stack is deployed.
+func (w *writer) deferred(function Map) {
+	parts, ok := concatenated(function)
+	if !ok {
+		parts = []any{function}
+	}
+	w.buffer = append(w.buffer, '"')
+	for _, part := range parts {
+		if literal, ok := part.(string); ok {
+			w.buffer = appendEscaped(w.buffer, literal)
+			continue
+		}
+		w.text.add(string(w.buffer))
+		w.text.add(part)
+		w.buffer = w.buffer[:0]
+	}
+	w.buffer = append(w.buffer, '"')
+}
+
+func isAbsent(value any) bool {
+	switch reflected := reflect.ValueOf(value); reflected.Kind() {
+	case reflect.Invalid:
+		return true
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		return reflected.IsNil()
+	default:
+		return false
+	}
+}
+
+// appendEscaped writes ASCII only, since GetTemplate turns other characters into question marks.
+func appendEscaped(buffer []byte, text string) []byte {
+	start := 0
+	for i := 0; i < len(text); {
+		if c := text[i]; c >= ' ' && c < 0x7f && c != '"' && c != '\\' {
+			i++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[i:])
+		buffer = appendEscape(append(buffer, text[start:i]...), r)
+		i += size
+		start = i
+	}
+	return append(buffer, text[start:]...)
+}
+
+func appendEscape(buffer []byte, r rune) []byte {
+	switch {
+	case r == '"' || r == '\\':
+		return append(buffer, '\\', byte(r))
+	case r == '\n':
+		return append(buffer, '\\', 'n')
+	case r > 0xffff:
+		r -= 0x10000
+		return fmt.Appendf(buffer, `\u%04x\u%04x`, 0xd800+r>>10, 0xdc00+r&0x3ff)
+	default:
+		return fmt.Appendf(buffer, `\u%04x`, r)
+	}
+}
