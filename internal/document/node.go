@@ -1,6 +1,12 @@
 // Package document holds a JSON or YAML document without losing key order, types or digits.
 package document
 
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
 // Kind is the JSON type of a Node.
 type Kind uint8
 
@@ -99,3 +105,63 @@ func (n *Node) Clone() *Node {
 
 // NewString returns a string node.
 func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
+
+// NewInt returns a number node.
+func NewInt(value int) *Node { return &Node{Kind: Number, Text: strconv.Itoa(value)} }
+
+// NewBool returns a true or false node.
+func NewBool(value bool) *Node { return &Node{Kind: Bool, Text: strconv.FormatBool(value)} }
+
+// NewNull returns a null node.
+func NewNull() *Node { return &Node{Kind: Null} }
+
+// NewList returns a list node.
+func NewList(items ...*Node) *Node { return &Node{Kind: List, Items: items} }
+
+// NewMap returns a map node.
+func NewMap(fields ...Field) *Node { return &Node{Kind: Map, Fields: fields} }
+
+// Delete removes a map's key, if it is there.
+func (n *Node) Delete(key string) {
+	if n != nil {
+		n.Fields = slices.DeleteFunc(n.Fields, func(field Field) bool { return field.Key == key })
+	}
+}
+
+// Equal reports whether two documents hold the same values. Key order, positions and the spelling of a number do not
+// count, but a number never equals a string.
+func (n *Node) Equal(other *Node) bool {
+	if n == nil || other == nil {
+		return n == other
+	}
+	if n.Kind != other.Kind || len(n.Fields) != len(other.Fields) {
+		return false
+	}
+	for i, field := range n.Fields {
+		counterpart := other.Fields[i].Value
+		if other.Fields[i].Key != field.Key {
+			counterpart = other.field(field.Key)
+		}
+		if !field.Value.Equal(counterpart) {
+			return false
+		}
+	}
+	if n.Kind == Number {
+		return sameNumber(n.Text, other.Text)
+	}
+	return n.Text == other.Text && slices.EqualFunc(n.Items, other.Items, (*Node).Equal)
+}
+
+func sameNumber(a, b string) bool {
+	if a == b || !strings.ContainsAny(a+b, ".eE") {
+		return a == b
+	}
+	x, errX := strconv.ParseFloat(a, 64)
+	y, errY := strconv.ParseFloat(b, 64)
+	return errX == nil && errY == nil && x == y
+}
+
+// String names the kind as a message would, as in "a list".
+func (k Kind) String() string {
+	return [...]string{"null", "true or false", "a number", "text", "a list", "a map"}[k]
+}

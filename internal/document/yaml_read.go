@@ -1,0 +1,172 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func readYAML(text []byte) (*Node, error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	var first, second yaml.Node
+	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
+		return nil, errorAt(Position{}, emptyDocument)
+	} else if err != nil {
+		return nil, errorAt(Position{}, "%v", err)
+	}
+	if err := decoder.Decode(&second); err == nil {
+		return nil, errorAt(positionOf(&second), "a second YAML document starts here; a file holds one config")
+	} else if !errors.Is(err, io.EOF) {
+		return nil, errorAt(Position{}, "%v", err)
+	}
+	reader := yamlReader{open: map[*yaml.Node]bool{}}
+	return reader.value(first.Content[0], 0)
+}
+
+func positionOf(source *yaml.Node) Position {
+	return Position{Line: source.Line, Column: source.Column}
+}
+
+// yamlReader turns the parser's tree into Nodes, with a copy of its own for each alias.
+type yamlReader struct {
+	// open holds the anchors that are being copied.
+	open map[*yaml.Node]bool
+	// copied is about the size that the copies so far would have in JSON.
+	copied int
+}
+
+func (r *yamlReader) value(source *yaml.Node, depth int) (*Node, error) {
+	if len(r.open) > 0 {
+		r.copied += len(source.Value) + len(`"", `)
+	}
+	switch {
+	case source.Kind == yaml.AliasNode:
+		return r.alias(source, depth)
+	case source.Kind == yaml.ScalarNode:
+		return scalar(source)
+	case depth >= maxDepth:
+		return nil, tooDeep(positionOf(source))
+	case source.Style&yaml.TaggedStyle != 0 && source.Tag != "!!map" && source.Tag != "!!seq":
+		return nil, unknownTag(source)
+	case source.Kind == yaml.MappingNode:
+		return r.mapping(source, depth+1)
+	}
+	list := &Node{Kind: List, Position: positionOf(source)}
+	for _, entry := range source.Content {
+		item, err := r.value(entry, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		list.Items = append(list.Items, item)
+	}
+	return list, nil
+}
+
+func (r *yamlReader) alias(source *yaml.Node, depth int) (*Node, error) {
+	if r.open[source.Alias] {
+		return nil, errorAt(positionOf(source), "this alias is inside the anchor that it refers to")
+	}
+	r.open[source.Alias] = true
+	defer delete(r.open, source.Alias)
+	node, err := r.value(source.Alias, depth)
+	if err == nil && r.copied > MaxSize {
+		return nil, errorAt(positionOf(source), "aliases expand the document beyond the limit of 1 MB")
+	}
+	return node, err
+}
+
+// mapping orders keys as PyYAML does: merged ones first. The map's own values win over merged ones.
+func (r *yamlReader) mapping(source *yaml.Node, depth int) (*Node, error) {
+	var own, merged []Field
+	var ownKeys keyIndex
+	for i := 0; i < len(source.Content); i += 2 {
+		key, value := source.Content[i], source.Content[i+1]
+		if key.Tag == "!!merge" {
+			fields, err := r.merge(value, depth)
+			if err != nil {
+				return nil, err
+			}
+			merged = append(merged, fields...)
+			continue
+		}
+		field, err := r.field(key, value, depth)
+		if err != nil {
+			return nil, err
+		}
+		if first := ownKeys.find(own, field.Key); first >= 0 {
+			return nil, duplicateKey(field.Key, own[first].Position, field.Position)
+		}
+		own = append(own, field)
+	}
+	if len(merged) > 0 {
+		own = lastValueWins(append(merged, own...))
+	}
+	return &Node{Kind: Map, Fields: own, Position: positionOf(source)}, nil
+}
+
+func (r *yamlReader) field(key, value *yaml.Node, depth int) (Field, error) {
+	name, err := r.value(key, depth)
+	if err != nil {
+		return Field{}, err
+	}
+	field := Field{Key: name.Text, Position: positionOf(key)}
+	switch name.Kind {
+	case List, Map:
+		return field, errorAt(field.Position, "a key must be text, not %s; is a {{ placeholder }} left here?", name.Kind)
+	case Null:
+		field.Key = "null"
+	case Bool, Number, String:
+	}
+	field.Value, err = r.value(value, depth)
+	return field, err
+}
+
+// merge returns the fields that a << key brings in. Of several maps the first wins, so its fields come last.
+func (r *yamlReader) merge(source *yaml.Node, depth int) ([]Field, error) {
+	value, err := r.value(source, depth)
+	if err != nil {
+		return nil, err
+	}
+	maps := value.Items
+	if value.Kind != List {
+		maps = []*Node{value}
+	}
+	var fields []Field
+	for i := len(maps) - 1; i >= 0; i-- {
+		if maps[i].Kind != Map {
+			return nil, errorAt(positionOf(source), "the merge key << takes a map or a list of maps, not %s", maps[i].Kind)
+		}
+		fields = append(fields, maps[i].Fields...)
+	}
+	return fields, nil
+}
+
+func lastValueWins(fields []Field) []Field {
+	var distinct []Field
+	var keys keyIndex
+	for _, field := range fields {
+		if i := keys.find(distinct, field.Key); i >= 0 {
+			distinct[i] = field
+		} else {
+			distinct = append(distinct, field)
+		}
+	}
+	return distinct
+}
+
+func scalar(source *yaml.Node) (*Node, error) {
+	at := positionOf(source)
+	if source.Style == 0 {
+		return plainScalar(source.Value, at)
+	}
+	if source.Style&yaml.TaggedStyle == 0 || source.Tag == "!!str" {
+		return &Node{Kind: String, Text: source.Value, Position: at}, nil
+	}
+	return nil, unknownTag(source)
+}
+
+func unknownTag(source *yaml.Node) error {
+	return errorAt(positionOf(source), "a YAML tag cannot be read here")
+}
