@@ -11,6 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/elasticloadbalancingv2/types"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/document"
 	"clusterform/internal/stack"
 )
 
@@ -146,4 +147,13 @@ func tag(tags []types.Tag, key string) string {
 		}
 	}
 	return ""
+}
+
+// Names returns the pools of a config of any release, in the order given.
+func Names(config *document.Node) []string {
+	var names []string
+	for _, pool := range config.Get("LoginNodes", "Pools").Elements() {
+		names = append(names, pool.Get("Name").Scalar())
+	}
+	return names
 }
