@@ -1,0 +1,85 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Cluster is a whole config.
+type Cluster struct {
+	Section
+	LoginNodes          LoginNodes         `update:"all-login-stop"`
+	Image               Image              `required:"true" update:"unsupported"`
+	HeadNode            HeadNode           `required:"true" update:"supported *=unsupported"`
+	Scheduling          Scheduling         `required:"true" update:"unsupported"`
+	SharedStorage       []SharedStorage    `by:"Name" update:"shared-storage *=unsupported"`
+	Monitoring          Monitoring         `implied:"true" update:"ignored"`
+	AdditionalPackages  AdditionalPackages `update:"unsupported"`
+	Tags                []Tag              `by:"Key" update:"unsupported"`
+	IAM                 ClusterIAM         `key:"Iam" update:"ignored"`
+	DirectoryService    *DirectoryService  `update:"fleet-and-login-stop"`
+	Region              string             `update:"unsupported"`
+	IMDS                ClusterIMDS        `key:"Imds" implied:"true" update:"unsupported"`
+	CustomS3Bucket      string             `update:"read-only-bucket"`
+	AdditionalResources string             `update:"supported"`
+	DevSettings         DevSettings        `update:"supported"`
+	DeploymentSettings  DeploymentSettings `update:"unsupported"`
+}
+
+// Tag is a tag of the cluster, of a queue or of a compute resource.
+type Tag struct {
+	Section
+	Key   string `required:"true" max:"128"`
+	Value string `required:"true" max:"256"`
+}
+
+// ClusterIMDS chooses the version of the instance metadata service for all nodes.
+type ClusterIMDS struct {
+	Section
+	IMDSSupport string `key:"ImdsSupport" default:"v2.0" oneof:"v1.0 v2.0"`
+}
+
+// AdditionalPackages is optional software for all nodes.
+type AdditionalPackages struct {
+	Section
+	IntelSoftware IntelSoftware
+}
+
+// IntelSoftware switches Intel's packages on.
+type IntelSoftware struct {
+	Section
+	IntelHPCPlatform bool `key:"IntelHpcPlatform" default:"false"`
+}
+
+// CustomAMI returns the AMI that the config chooses for nodes with this image setting, or "" for the official one.
+func (c *Cluster) CustomAMI(image NodeImage) string {
+	return cmp.Or(image.CustomAMI, c.Image.CustomAMI)
+}
+
+// isolatedRootVolumeSize is the default in GiB where an AMI's own size cannot be used.
+const isolatedRootVolumeSize = 45
+
+// Resolved returns a copy with the values that depend on AWS filled in: the instance type of a compute resource
+// that names only a capacity reservation, and the size of root volumes in the isolated regions.
+func (c *Cluster) Resolved(region string, reservedType func(reservationID string) string) *Cluster {
+	resolveSize := func(volume *RootVolume) {
+		if volume.Size == nil && strings.HasPrefix(region, "us-iso") {
+			volume.Size = new(isolatedRootVolumeSize)
+		}
+	}
+	resolved := *c
+	resolveSize(&resolved.HeadNode.LocalStorage.RootVolume)
+	resolved.Scheduling.SlurmQueues = slices.Clone(c.Scheduling.SlurmQueues)
+	for i := range resolved.Scheduling.SlurmQueues {
+		queue := &resolved.Scheduling.SlurmQueues[i]
+		resolveSize(&queue.ComputeSettings.LocalStorage.RootVolume)
+		queue.ComputeResources = slices.Clone(queue.ComputeResources)
+		for j := range queue.ComputeResources {
+			if resource := &queue.ComputeResources[j]; len(resource.InstanceTypes()) == 0 {
+				resource.InstanceType = reservedType(resource.CapacityReservationTarget.CapacityReservationID)
+			}
+		}
+	}
+	return &resolved
+}

@@ -1,0 +1,25 @@
+// Package config declares ParallelCluster's cluster configuration for Slurm, and decodes documents into it.
+//
+// Each field is declared once, by its Go type and its tags. Decoding, type restoration, the implied values,
+// the update check and the JSON Schema all read that declaration.
+//
+//	key:"SubnetId"        the key in the document, where it is not the field's name
+//	required:"true"       the key must be given whenever its section is
+//	default:"10"          the value of an absent key
+//	oneof:"a b"           the allowed values
+//	format:"subnet"       a pattern from formats.go
+//	min:"1" max:"5"       the bounds of a number, or of the length of a text or list
+//	by:"Name"             the key that identifies the items of a list of sections
+//	update:"rule"         the field's Rule. Without it, a field has the rule of its section
+//	update:"rule K=rule"  a section's rule, then those of its field K or, with *, of all its fields
+//	without:"K"           a field of a shared section that does not exist in this place
+//	implied:"true"        the implied values show this field even when its section, or the section itself, is absent
+//	hidden:"true"         the value is never shown
+//	flag:"true"           a text field that also takes true and false
+//
+// A section is a pointer only where its presence switches a feature on. Any other section holds its defaults
+// when it is absent, and Section tells what the user gave.
+package config
+
+// Version is the ParallelCluster release whose configuration this package declares.
+const Version = "3.14.2"
