@@ -6,16 +6,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
-	"golang.org/x/sync/errgroup"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/parallel"
 )
-
-// uploadsAtOnce bounds the connections, each of which costs memory and a TLS handshake.
-const uploadsAtOnce = 6
 
 // An Upload is the object versions written for one attempt at a stack operation. It only ever adds versions, and
 // a stack reads by version id or content hash, so no attempt disturbs what another one's stack reads.
@@ -34,25 +33,21 @@ func (b *Bucket) NewUpload() *Upload { return &Upload{bucket: b} }
 func (u *Upload) Put(ctx context.Context, files map[string][]byte) (map[string]string, error) {
 	ids := make(map[string]string, len(files))
 	// One failure does not cancel the others, whose versions would then be unknown to Discard.
-	var group errgroup.Group
-	group.SetLimit(uploadsAtOnce)
-	for key, body := range files {
-		group.Go(func() error {
-			id, err := u.bucket.put(ctx, key, bytes.NewReader(body))
-			if err != nil {
-				return err
-			}
-			u.mutex.Lock()
-			defer u.mutex.Unlock()
-			ids[key], u.written = id, append(u.written, version{key, id})
-			if id == "" {
-				return fmt.Errorf("bucket %s keeps no versions, and a cluster reads its config by version: enable versioning on it",
-					u.bucket.Name)
-			}
-			return nil
-		})
-	}
-	return ids, group.Wait()
+	err := parallel.Each(slices.Sorted(maps.Keys(files)), func(_ int, key string) error {
+		id, err := u.bucket.put(ctx, key, bytes.NewReader(files[key]))
+		if err != nil {
+			return err
+		}
+		u.mutex.Lock()
+		defer u.mutex.Unlock()
+		ids[key], u.written = id, append(u.written, version{key, id})
+		if id == "" {
+			return fmt.Errorf("bucket %s keeps no versions, and a cluster reads its config by version: enable versioning on it",
+				u.bucket.Name)
+		}
+		return nil
+	})
+	return ids, err
 }
 
 // Discard removes the versions that Put wrote, and no others.
