@@ -3,6 +3,7 @@ package document
 import (
 	"bytes"
 	"encoding/binary"
+	"strings"
 	"unicode"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -19,7 +20,7 @@ func toUTF8(data []byte) ([]byte, error) {
 			return nil, err
 		}
 	}
-	data = bytes.TrimPrefix(data, []byte(byteOrderMark))
+	data = bytes.TrimLeft(data, byteOrderMark)
 	if utf8.Valid(data) {
 		return data, nil
 	}
@@ -78,6 +79,16 @@ func decodeWide(data []byte, width int, order binary.ByteOrder) ([]byte, error) 
 
 // positionAfter returns the place of the character that follows the text.
 func positionAfter(text []byte) Position {
-	lastLine := text[bytes.LastIndexByte(text, '\n')+1:]
-	return Position{Line: bytes.Count(text, []byte("\n")) + 1, Column: utf8.RuneCount(lastLine) + 1}
+	return Position{Line: 1, Column: 1}.after(strings.TrimLeft(string(text), byteOrderMark))
+}
+
+// after returns the place that is reached by passing over the text. A line ends with LF, CRLF or CR.
+func (p Position) after(text string) Position {
+	for i, char := range text {
+		p.Column++
+		if char == '\n' || char == '\r' && !strings.HasPrefix(text[i+1:], "\n") {
+			p = Position{Line: p.Line + 1, Column: 1}
+		}
+	}
+	return p
 }

@@ -55,13 +55,7 @@ func (r *jsonReader) accept(token string) bool {
 }
 
 func (r *jsonReader) position() Position {
-	for _, char := range r.text[r.counted:r.offset] {
-		r.at.Column++
-		if char == '\n' {
-			r.at = Position{Line: r.at.Line + 1, Column: 1}
-		}
-	}
-	r.counted = r.offset
+	r.at, r.counted = r.at.after(r.text[r.counted:r.offset]), r.offset
 	return r.at
 }
 

@@ -4,7 +4,6 @@ package document
 import (
 	"slices"
 	"strconv"
-	"strings"
 )
 
 // Kind is the JSON type of a Node.
@@ -126,39 +125,6 @@ func (n *Node) Delete(key string) {
 	if n != nil {
 		n.Fields = slices.DeleteFunc(n.Fields, func(field Field) bool { return field.Key == key })
 	}
-}
-
-// Equal reports whether two documents hold the same values. Key order, positions and the spelling of a number do not
-// count, but a number never equals a string.
-func (n *Node) Equal(other *Node) bool {
-	if n == nil || other == nil {
-		return n == other
-	}
-	if n.Kind != other.Kind || len(n.Fields) != len(other.Fields) {
-		return false
-	}
-	for i, field := range n.Fields {
-		counterpart := other.Fields[i].Value
-		if other.Fields[i].Key != field.Key {
-			counterpart = other.field(field.Key)
-		}
-		if !field.Value.Equal(counterpart) {
-			return false
-		}
-	}
-	if n.Kind == Number {
-		return sameNumber(n.Text, other.Text)
-	}
-	return n.Text == other.Text && slices.EqualFunc(n.Items, other.Items, (*Node).Equal)
-}
-
-func sameNumber(a, b string) bool {
-	if a == b || !strings.ContainsAny(a+b, ".eE") {
-		return a == b
-	}
-	x, errX := strconv.ParseFloat(a, 64)
-	y, errY := strconv.ParseFloat(b, 64)
-	return errX == nil && errY == nil && x == y
 }
 
 // String names the kind as a message would, as in "a list".

@@ -14,20 +14,16 @@ const (
 
 // Error says where and why text is not a document. It may name a key, but never quotes a value.
 type Error struct {
-	// Position is zero where the fault has no one place, and its Column where only the line is known.
+	// Position is zero where the fault has no one place.
 	Position
 	Message string
 }
 
 func (e *Error) Error() string {
-	switch {
-	case e.Line == 0:
+	if e.Line == 0 {
 		return e.Message
-	case e.Column == 0:
-		return fmt.Sprintf("line %d: %s", e.Line, e.Message)
-	default:
-		return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 	}
+	return fmt.Sprintf("line %d, column %d: %s", e.Line, e.Column, e.Message)
 }
 
 func errorAt(at Position, format string, args ...any) error {
@@ -70,6 +66,15 @@ func Parse(data []byte) (*Node, error) {
 		return nil, err
 	}
 	return ParseStored(text)
+}
+
+// ParseJSONFile is Parse for a file that must be JSON. Much broken JSON is sound YAML, which Parse would accept.
+func ParseJSONFile(data []byte) (*Node, error) {
+	text, err := toUTF8(data)
+	if err != nil {
+		return nil, err
+	}
+	return ParseJSON(text)
 }
 
 // ParseStored is Parse for UTF-8 that a program wrote, such as a deployed template or config. It has no size limit.

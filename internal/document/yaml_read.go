@@ -1,28 +1,18 @@
 package document
 
 import (
-	"bytes"
-	"errors"
-	"io"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
 func readYAML(text []byte) (*Node, error) {
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	var first, second yaml.Node
-	if err := decoder.Decode(&first); errors.Is(err, io.EOF) {
-		return nil, errorAt(Position{}, emptyDocument)
-	} else if err != nil {
-		return nil, errorAt(Position{}, "%v", err)
-	}
-	if err := decoder.Decode(&second); err == nil {
-		return nil, errorAt(positionOf(&second), "a second YAML document starts here; a file holds one config")
-	} else if !errors.Is(err, io.EOF) {
-		return nil, errorAt(Position{}, "%v", err)
+	root, err := parseYAML(text)
+	if err != nil {
+		return nil, err
 	}
 	reader := yamlReader{open: map[*yaml.Node]bool{}}
-	return reader.value(first.Content[0], 0)
+	return reader.value(root, 0)
 }
 
 func positionOf(source *yaml.Node) Position {
@@ -48,7 +38,7 @@ func (r *yamlReader) value(source *yaml.Node, depth int) (*Node, error) {
 		return scalar(source)
 	case depth >= maxDepth:
 		return nil, tooDeep(positionOf(source))
-	case source.Style&yaml.TaggedStyle != 0 && source.Tag != "!!map" && source.Tag != "!!seq":
+	case source.Style&yaml.TaggedStyle != 0 && source.Tag != collectionTag(source):
 		return nil, unknownTag(source)
 	case source.Kind == yaml.MappingNode:
 		return r.mapping(source, depth+1)
@@ -108,6 +98,9 @@ func (r *yamlReader) mapping(source *yaml.Node, depth int) (*Node, error) {
 
 func (r *yamlReader) field(key, value *yaml.Node, depth int) (Field, error) {
 	name, err := r.value(key, depth)
+	if key.Kind == yaml.ScalarNode && key.Value == "=" {
+		name, err = NewString(key.Value), nil // reserved only as a value
+	}
 	if err != nil {
 		return Field{}, err
 	}
@@ -156,17 +149,41 @@ func lastValueWins(fields []Field) []Field {
 	return distinct
 }
 
-func scalar(source *yaml.Node) (*Node, error) {
-	at := positionOf(source)
-	if source.Style == 0 {
-		return plainScalar(source.Value, at)
+func collectionTag(source *yaml.Node) string {
+	if source.Kind == yaml.MappingNode {
+		return "!!map"
 	}
-	if source.Style&yaml.TaggedStyle == 0 || source.Tag == "!!str" {
-		return &Node{Kind: String, Text: source.Value, Position: at}, nil
-	}
-	return nil, unknownTag(source)
+	return "!!seq"
 }
 
+func scalar(source *yaml.Node) (*Node, error) {
+	at := positionOf(source)
+	switch {
+	case source.Style == 0:
+		return plainScalar(source.Value, at)
+	case source.Style&yaml.TaggedStyle == 0, source.Tag == "!!str", source.Tag == "!!timestamp":
+		return &Node{Kind: String, Text: source.Value, Position: at}, nil
+	}
+	kind, known := map[string]Kind{"!!null": Null, "!!bool": Bool, "!!int": Number, "!!float": Number}[source.Tag]
+	if !known {
+		return nil, unknownTag(source)
+	}
+	text := source.Value
+	if source.Tag == "!!float" && text != "" && strings.Trim(text, "+-0123456789") == "" {
+		text += ".0"
+	}
+	node, err := plainScalar(text, at)
+	if err != nil || node.Kind != kind || source.Tag == "!!int" && strings.Contains(text, ".") {
+		return nil, errorAt(at, "this value does not fit its %s tag", source.Tag)
+	}
+	return node, nil
+}
+
+// unknownTag names only CloudFormation's tags: any other may be a password that starts with an exclamation mark.
 func unknownTag(source *yaml.Node) error {
-	return errorAt(positionOf(source), "a YAML tag cannot be read here")
+	switch source.Tag {
+	case "!Ref", "!Sub", "!GetAtt", "!If", "!Join", "!Select", "!Split", "!FindInMap", "!ImportValue", "!Base64":
+		return errorAt(positionOf(source), "%s works only in a CloudFormation template; put its value here", source.Tag)
+	}
+	return errorAt(positionOf(source), "this YAML tag is not supported; put text that starts with ! in quotes")
 }
