@@ -17,6 +17,9 @@
 //	hidden:"true"         the value is never shown
 //	flag:"true"           a text field that also takes true and false
 //
+// A blank field is a key that only the API builder supports. The rules that span fields are in constraints.go, and
+// the defaults that depend on other fields in defaults.go.
+//
 // A section is a pointer only where its presence switches a feature on. Any other section holds its defaults
 // when it is absent, and Section tells what the user gave.
 package config

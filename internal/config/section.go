@@ -12,6 +12,8 @@ type Section struct {
 	path string
 }
 
+func (s *Section) bind(node *document.Node, path string) { s.node, s.path = node, path }
+
 // Present reports whether the user wrote this section, even if empty.
 func (s Section) Present() bool { return s.node != nil }
 

@@ -1,0 +1,190 @@
+package config
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"clusterform/internal/document"
+)
+
+// Kind is the type of a field's value, or of each item if the field is a list.
+type Kind uint8
+
+// The kinds of field.
+const (
+	KindText Kind = iota
+	KindInteger
+	KindNumber
+	KindFlag
+	KindTextOrFlag
+	// KindFreeForm is a map whose keys and values are the user's own.
+	KindFreeForm
+	KindSection
+)
+
+// Field is a declaration at one place in the config. A section that is used in two places has two sets of Fields,
+// since their rules differ. Callers must not change it.
+type Field struct {
+	Key  string
+	Kind Kind
+	List bool
+	// By is the key that identifies the items of a list of sections, or "" if only their order does.
+	By     string
+	Rule   Rule
+	Hidden bool
+	Fields []*Field
+
+	// foreign holds the fields of this section that only the API builder supports.
+	foreign  []*Field
+	parent   *Field
+	index    []int
+	required bool
+	implied  bool
+	fallback *document.Node
+	oneOf    []string
+	format   string
+	min, max *int64
+}
+
+// Schema returns the declaration of a whole config.
+func Schema() *Field { return schema() }
+
+var schema = sync.OnceValue(func() *Field {
+	root := &Field{Kind: KindSection}
+	root.declareFields(reflect.TypeFor[Cluster](), nil, sectionRules{}, "")
+	return root
+})
+
+// Child returns the declaration of a key of this section. It is nil for an unknown key, and below one.
+func (f *Field) Child(key string) *Field {
+	if f == nil {
+		return nil
+	}
+	return cmp.Or(find(f.Fields, key), find(f.foreign, key))
+}
+
+func find(fields []*Field, key string) *Field {
+	for _, field := range fields {
+		if field.Key == key {
+			return field
+		}
+	}
+	return nil
+}
+
+// sectionRules is what a section's update tag says about its fields, by key. "*" is for those without a rule.
+type sectionRules map[string]Rule
+
+func parseRules(tag string) (own Rule, below sectionRules) {
+	below = sectionRules{}
+	for word := range strings.FieldsSeq(tag) {
+		if key, rule, ok := strings.Cut(word, "="); ok {
+			below[key] = Rule(rule)
+		} else {
+			own = Rule(word)
+		}
+	}
+	return own, below
+}
+
+func (f *Field) declareFields(section reflect.Type, index []int, rules sectionRules, without string) {
+	for i := range section.NumField() {
+		member := section.Field(i)
+		member.Index = append(slices.Clip(index), i)
+		switch key := cmp.Or(member.Tag.Get("key"), member.Name); {
+		case member.Type == reflect.TypeFor[Section]() || key == without:
+		case member.Anonymous:
+			own, _ := parseRules(member.Tag.Get("update"))
+			f.declareFields(member.Type, member.Index, sectionRules{"*": cmp.Or(own, rules["*"])}, "")
+		case member.Name == "_":
+			f.foreign = append(f.foreign, f.declare(key, member, rules))
+		default:
+			f.Fields = append(f.Fields, f.declare(key, member, rules))
+		}
+	}
+}
+
+func (f *Field) declare(key string, member reflect.StructField, rules sectionRules) *Field {
+	tag := member.Tag
+	own, below := parseRules(tag.Get("update"))
+	field := &Field{
+		Key:      key,
+		By:       tag.Get("by"),
+		Rule:     cmp.Or(rules[key], own, rules["*"]),
+		Hidden:   tag.Get("hidden") == "true",
+		parent:   f,
+		index:    member.Index,
+		required: tag.Get("required") == "true",
+		implied:  tag.Get("implied") == "true",
+		oneOf:    strings.Fields(tag.Get("oneof")),
+		format:   tag.Get("format"),
+		min:      parseBound(tag.Get("min")),
+		max:      parseBound(tag.Get("max")),
+	}
+	item := member.Type
+	if field.List = item.Kind() == reflect.Slice; field.List {
+		item = item.Elem()
+	}
+	if item.Kind() == reflect.Pointer {
+		item = item.Elem()
+	}
+	field.Kind = kindOf(item, tag)
+	if field.Kind == KindSection {
+		below["*"] = cmp.Or(below["*"], field.Rule)
+		field.declareFields(item, nil, below, tag.Get("without"))
+	}
+	field.fallback = field.parseDefault(tag.Get("default"))
+	return field
+}
+
+func kindOf(item reflect.Type, tag reflect.StructTag) Kind {
+	switch {
+	case item == reflect.TypeFor[document.Node]():
+		return KindFreeForm
+	case item.Kind() == reflect.Struct:
+		return KindSection
+	case item.Kind() == reflect.Int:
+		return KindInteger
+	case item.Kind() == reflect.Float64:
+		return KindNumber
+	case item.Kind() == reflect.Bool:
+		return KindFlag
+	case tag.Get("flag") == "true":
+		return KindTextOrFlag
+	default:
+		return KindText
+	}
+}
+
+func (f *Field) parseDefault(text string) *document.Node {
+	switch text {
+	case "":
+		return nil
+	case "[]":
+		return document.NewList()
+	case "{}":
+		return document.NewMap()
+	default:
+		return f.Typed(document.NewString(text))
+	}
+}
+
+func parseBound(text string) *int64 {
+	bound, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return nil
+	}
+	return &bound
+}
+
+func (f *Field) keys() []string {
+	keys := make([]string, len(f.Fields))
+	for i, field := range f.Fields {
+		keys[i] = field.Key
+	}
+	return keys
+}
