@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+handle=/tmp/wait_condition_handle.txt
+
+signal() {
+  "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code="$1" --reason="$2" "$(cat "$handle")" \
+    --region "$BOOT_REGION" --url "$BOOT_ENDPOINT"
+}
+
+# The cookbook leaves a more exact reason where it has one. Reason and handle share the 4,096 bytes of a signal.
+fail() {
+  local reason
+  report_failure "$1"
+  reason=$(head -c $((4096 - $(wc -c <"$handle"))) /var/log/parallelcluster/bootstrap_error_msg 2>/dev/null)
+  signal 1 "${reason:-$1}"
+  exit 1
+}
+
+apply() {
+  say "applying $1"
+  "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-init" -s "$BOOT_STACK" -v -c "$1" -r "$BOOT_TEMPLATE" \
+    --region "$BOOT_REGION" --url "$BOOT_ENDPOINT"
+}
+
+locate_bucket() { location=$(aws s3api get-bucket-location --bucket "$1" --region "$BOOT_REGION"); }
+
+load_proxy
+load_cli_defaults
+load_ami_environment
+cd /tmp || exit
+# The handle is one of these files, so nothing can be signalled before them.
+apply deployFiles
+locate_cookbook
+require_release
+install_cookbook
+apply default ||
+  fail "Failed to bootstrap the head node: /var/log/cfn-init.log names the step and /var/log/chef-client.log has its error. Both are in the cluster's log group too."
+signal 0 "The head node is ready"
