@@ -18,8 +18,8 @@ const (
 	configVersionParameter = "ConfigVersion"
 )
 
-// ConfigFile is the config as its author gave it, within a cluster's directory.
-const ConfigFile = "configs/cluster-config.yaml"
+// configFile is the config as its author gave it, within a cluster's directory.
+const configFile = "configs/cluster-config.yaml"
 
 // DeployedConfig reads the config that a cluster's stack was last built from, whichever tool or release built it.
 // After a rollback that is not the file's latest version.
@@ -31,7 +31,7 @@ func DeployedConfig(ctx context.Context, cfg aws.Config, deployed *stack.Stack) 
 			deployed.Name, BucketParameter, DirectoryParameter)
 	}
 	bucket := Open(cfg, Account{ID: id.AccountID, Partition: id.Partition, Region: id.Region}, name)
-	body, err := bucket.get(ctx, directory+"/"+ConfigFile, deployed.Parameters[configVersionParameter])
+	body, err := bucket.get(ctx, directory+"/"+configFile, deployed.Parameters[configVersionParameter])
 	if err != nil {
 		return nil, fmt.Errorf("get the deployed config of %s: %w", deployed.Name, err)
 	}

@@ -75,14 +75,20 @@ func buildID(head []byte) []byte {
 	return id
 }
 
-// Prepare makes the bucket fit for a cluster: the default one is set up, and the program is published.
-// That takes one call once it has been done for this build, and is safe to repeat and to race.
-func (b *Bucket) Prepare(ctx context.Context, program Program) error {
+// Prepared reports whether Prepare has been done for this build. It writes nothing.
+func (b *Bucket) Prepared(ctx context.Context, program Program) (bool, error) {
 	_, err := b.s3.HeadObject(ctx, &s3.HeadObjectInput{Bucket: &b.Name, Key: &program.Key, ExpectedBucketOwner: b.owner})
-	// An answer to HEAD has no body to say what is missing or denied. The calls that follow do.
-	if status := awserr.Status(err); status != http.StatusNotFound && status != http.StatusForbidden {
-		return awserr.Wrap(err, "look for s3://%s/%s", b.Name, program.Key)
+	// An answer to HEAD has no body to say what is missing, denied or elsewhere. The calls of Prepare do.
+	switch awserr.Status(err) {
+	case http.StatusNotFound, http.StatusForbidden, http.StatusMovedPermanently, http.StatusBadRequest:
+		return false, nil
 	}
+	return err == nil, awserr.Wrap(err, "look for s3://%s/%s", b.Name, program.Key)
+}
+
+// Prepare makes the bucket fit for a cluster: the default one is set up, and then the program is published.
+// It is safe to repeat and to race.
+func (b *Bucket) Prepare(ctx context.Context, program Program) error {
 	if b.owner != nil {
 		if err := b.setUp(ctx); err != nil {
 			return err
