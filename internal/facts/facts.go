@@ -4,9 +4,9 @@ package facts
 // Facts is what the compiler needs to know about the account for one config.
 // Each map is keyed by the value that the config gives, and holds every such value.
 type Facts struct {
-	// OfficialImage is the AMI of nodes that have no CustomAmi. It is empty if every node has one.
+	// OfficialImage is the AMI of nodes that have no CustomAmi. It is empty only if every node has one and there is none.
 	OfficialImage string
-	// Images holds OfficialImage and each CustomAmi.
+	// Images holds the AMI of every node.
 	Images map[string]Image
 	// InstanceTypes includes those that a compute resource takes from its capacity reservation.
 	InstanceTypes map[string]InstanceType

@@ -1,0 +1,67 @@
+package validate
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"clusterform/internal/config"
+	"clusterform/internal/lookup"
+)
+
+// Input is a config and what it is meant for.
+type Input struct {
+	Config *config.Cluster
+	// Name and Region may be empty for Offline, which then skips what depends on them.
+	Name, Region string
+	// Tags are those that the provider adds to the config's.
+	Tags map[string]string
+	// Suppress holds ALL or type:<Name> entries. A name that no validator has is ignored.
+	Suppress []string
+	// StackID and PinnedImage are the deployed cluster's stack and official AMI. Both are empty for a new cluster.
+	StackID, PinnedImage string
+}
+
+// Offline returns the findings that need no AWS account, the most severe first.
+func Offline(in Input) []Finding {
+	in.Config = in.Config.Resolved(in.Region, func(string) string { return "" })
+	var findings []Finding
+	for _, validator := range offlineValidators() {
+		if !in.suppresses(validator.name) {
+			c := &check{Input: in, validator: validator.name}
+			validator.run(c)
+			findings = append(findings, c.findings...)
+		}
+	}
+	return ordered(findings)
+}
+
+// All returns the findings of Offline and those that need the account, the most severe first. What is missing
+// or denied is a finding. The error is for when AWS gave no verdict, as in lookup.Account.Read.
+func All(ctx context.Context, account *lookup.Account, in Input) ([]Finding, error) {
+	validators := slices.DeleteFunc(onlineValidators(), func(v online) bool { return in.suppresses(v.name) })
+	var findings []Finding
+	err := account.Read(ctx, in.Config, in.PinnedImage, func(view *lookup.View) {
+		findings = nil
+		resolved := in
+		resolved.Config = view.Cluster
+		for _, validator := range validators {
+			p := &probe{check: check{Input: resolved, validator: validator.name}, aws: view}
+			validator.run(p)
+			findings = append(findings, p.findings...)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	return ordered(append(Offline(in), findings...)), nil
+}
+
+func (in Input) suppresses(validator string) bool {
+	return slices.Contains(in.Suppress, "ALL") || slices.Contains(in.Suppress, "type:"+validator)
+}
+
+func ordered(findings []Finding) []Finding {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Level, a.Level) })
+	return findings
+}
