@@ -33,12 +33,16 @@ type Client struct{ api EC2 }
 // New returns a Client that calls api.
 func New(api EC2) *Client { return &Client{api: api} }
 
-// Instance is what is reported of a node. An address that it lacks is empty.
+// Instance is what is reported of a node. What it lacks is empty.
 type Instance struct {
 	ID, Type, State     string
 	PrivateIP, PublicIP string
+	PlacementGroup      string
 	LaunchTime          time.Time
 }
+
+// ShuttingDown reports whether the instance's termination has begun, which cannot be undone.
+func (i Instance) ShuttingDown() bool { return i.State == string(types.InstanceStateNameShuttingDown) }
 
 // Describe looks up one instance.
 func (c *Client) Describe(ctx context.Context, id string) (Instance, error) {
@@ -62,19 +66,19 @@ type Selector struct {
 
 // Remaining returns the ids of the selected instances that are not terminated yet.
 func (c *Client) Remaining(ctx context.Context, selector Selector) ([]string, error) {
-	alive, err := c.alive(ctx, selector)
+	alive, err := c.Alive(ctx, selector)
 	return ids(alive), err
 }
 
 // Terminate starts to terminate the selected instances and returns the ids of all that are not gone yet. Call it
 // until it returns none: that also catches nodes that were launched meanwhile.
 func (c *Client) Terminate(ctx context.Context, selector Selector) ([]string, error) {
-	alive, err := c.alive(ctx, selector)
+	alive, err := c.Alive(ctx, selector)
 	if err != nil {
 		return nil, err
 	}
 	left := ids(alive)
-	running := slices.DeleteFunc(alive, func(i Instance) bool { return i.State == string(types.InstanceStateNameShuttingDown) })
+	running := slices.DeleteFunc(alive, Instance.ShuttingDown)
 	for batch := range slices.Chunk(ids(running), batchSize) {
 		if failure := c.terminate(ctx, batch); err == nil {
 			err = failure
@@ -97,7 +101,8 @@ func (c *Client) terminate(ctx context.Context, batch []string) error {
 	return err
 }
 
-func (c *Client) alive(ctx context.Context, selector Selector) ([]Instance, error) {
+// Alive describes the selected instances that are not terminated yet.
+func (c *Client) Alive(ctx context.Context, selector Selector) ([]Instance, error) {
 	// EC2 reads * and ? in a filter as wildcards, which would select other clusters.
 	if selector.Cluster == "" || strings.ContainsAny(selector.Cluster, `*?\`) {
 		return nil, fmt.Errorf("list nodes: %q is not a cluster name", selector.Cluster)
@@ -139,6 +144,9 @@ func summarize(described *types.Instance) Instance {
 	}
 	if described.State != nil {
 		instance.State = string(described.State.Name)
+	}
+	if described.Placement != nil {
+		instance.PlacementGroup = aws.ToString(described.Placement.GroupName)
 	}
 	return instance
 }
