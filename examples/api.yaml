@@ -1,0 +1,52 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: A cluster of another ParallelCluster release, built by your own ParallelCluster API
+
+Parameters:
+  ServiceToken:
+    Description: The ServiceToken output of a provider whose ApiRoleArns lists the role below.
+    Type: String
+  ApiUrl:
+    Description: The API stack's ParallelClusterApiInvokeUrl output.
+    Type: String
+  ApiRoleArn:
+    Description: The API stack's ParallelClusterApiUserRole output.
+    Type: String
+  Version:
+    Description: The API's release. The cluster is not touched if the API turns out to run another.
+    Type: String
+    Default: 3.13.2
+  SubnetId:
+    Type: AWS::EC2::Subnet::Id
+
+Resources:
+  Cluster:
+    Type: Custom::ParallelCluster
+    Properties:
+      ServiceToken: !Ref ServiceToken
+      ClusterName: !Sub ${AWS::StackName}-hpc
+      ApiUrl: !Ref ApiUrl
+      ApiRoleArn: !Ref ApiRoleArn
+      Version: !Ref Version
+      ClusterConfiguration: !Sub |
+        Image:
+          Os: alinux2023
+        HeadNode:
+          InstanceType: c5.xlarge
+          Networking:
+            SubnetId: ${SubnetId}
+        Scheduling:
+          Scheduler: slurm
+          SlurmQueues:
+            - Name: batch
+              Networking:
+                SubnetIds: [${SubnetId}]
+              ComputeResources:
+                - Name: small
+                  InstanceType: c5.2xlarge
+                  MaxCount: 10
+
+Outputs:
+  Release:
+    Value: !GetAtt Cluster.version
+  HeadNodeAddress:
+    Value: !GetAtt Cluster.headNode.privateIpAddress
