@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 )
 
@@ -24,9 +25,28 @@ type Stack struct {
 	RootID string
 }
 
+// Gone reports whether the stack is deleted. A nil Stack is one that CloudFormation does not know.
+func (s *Stack) Gone() bool { return s == nil || s.Status == types.StackStatusDeleteComplete }
+
 // Busy reports whether an operation is running. REVIEW_IN_PROGRESS is not one: it never ends by itself.
 func (s *Stack) Busy() bool {
 	return strings.HasSuffix(string(s.Status), "_IN_PROGRESS") && s.Status != types.StackStatusReviewInProgress
+}
+
+// Changing reports whether an update or an import is running, which CloudFormation lets no delete interrupt.
+func (s *Stack) Changing() bool {
+	return s.Busy() && (strings.HasPrefix(string(s.Status), "UPDATE_") || strings.HasPrefix(string(s.Status), "IMPORT_"))
+}
+
+// Updatable reports whether the stack is whole and at rest.
+func (s *Stack) Updatable() bool {
+	return strings.HasSuffix(string(s.Status), "_COMPLETE") && !s.Gone() && s.Status != types.StackStatusRollbackComplete
+}
+
+// Region is where the stack is.
+func (s *Stack) Region() string {
+	id, _ := ParseID(s.ID)
+	return id.Region
 }
 
 // Version is the ParallelCluster release that built the stack, or "" if it is not a cluster's.
@@ -35,4 +55,23 @@ func (s *Stack) Version() string {
 		return ""
 	}
 	return s.Tags["parallelcluster:version"]
+}
+
+// LogGroup is where a cluster's nodes send their logs, or "" if they send none.
+func (s *Stack) LogGroup() string { return s.Parameters["ClusterCWLogGroup"] }
+
+// HeadNode is the instance id of a cluster's head node. It is empty until the stack has been created.
+func (s *Stack) HeadNode() string { return s.Outputs["HeadNodeInstanceID"] }
+
+// ID is the parts of a stack's id.
+type ID struct{ Partition, Region, Account, Name, UUID string }
+
+// ParseID reports false for text that is not a stack's id.
+func ParseID(text string) (ID, bool) {
+	parsed, err := arn.Parse(text)
+	parts := strings.Split(parsed.Resource, "/")
+	if err != nil || parsed.Service != "cloudformation" || len(parts) != 3 || parts[0] != "stack" {
+		return ID{}, false
+	}
+	return ID{parsed.Partition, parsed.Region, parsed.AccountID, parts[1], parts[2]}, true
 }
