@@ -56,8 +56,8 @@ func (d *decoder) field(field *Field, node *document.Node, section string, into 
 	case node != nil:
 		d.value(field, node, join(section, field.Key), into)
 	case field.List:
-	case field.fallback != nil:
-		store(field.fallback, into)
+	case field.Default != nil:
+		store(field.Default, into)
 	case into.Kind() == reflect.Struct:
 		d.section(field, nil, join(section, field.Key), into)
 	}

@@ -58,12 +58,11 @@ func (e *EFSSettings) deriveDefaults() {
 }
 
 func (l *LustreSettings) deriveDefaults() {
-	if l.FileSystemID != "" {
-		return
+	if l.FileSystemID == "" {
+		l.DeletionPolicy = cmp.Or(l.DeletionPolicy, Delete)
 	}
-	l.DeletionPolicy = cmp.Or(l.DeletionPolicy, Delete)
-	if l.BackupID == "" {
-		l.DeploymentType = cmp.Or(l.DeploymentType, "SCRATCH_2")
+	if l.FileSystemID != "" || l.BackupID != "" {
+		l.DeploymentType = ""
 	}
 }
 

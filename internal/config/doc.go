@@ -12,6 +12,7 @@
 //	by:"Name"             the key that identifies the items of a list of sections
 //	update:"rule"         the field's Rule. Without it, a field has the rule of its section
 //	update:"rule K=rule"  a section's rule, then those of its field K or, with *, of all its fields
+//	replaces:"true"       a new value replaces the head node or the managed storage that the field is part of
 //	without:"K"           a field of a shared section that does not exist in this place
 //	implied:"true"        the implied values show this field even when its section, or the section itself, is absent
 //	hidden:"true"         the value is never shown

@@ -33,10 +33,13 @@ type Field struct {
 	Kind Kind
 	List bool
 	// By is the key that identifies the items of a list of sections, or "" if only their order does.
-	By     string
-	Rule   Rule
-	Hidden bool
-	Fields []*Field
+	By string
+	// Default is the value of an absent key, or nil.
+	Default  *document.Node
+	Rule     Rule
+	Replaces bool
+	Hidden   bool
+	Fields   []*Field
 
 	// foreign holds the fields of this section that only the API builder supports.
 	foreign  []*Field
@@ -44,7 +47,6 @@ type Field struct {
 	index    []int
 	required bool
 	implied  bool
-	fallback *document.Node
 	oneOf    []string
 	format   string
 	min, max *int64
@@ -115,6 +117,7 @@ func (f *Field) declare(key string, member reflect.StructField, rules sectionRul
 		Key:      key,
 		By:       tag.Get("by"),
 		Rule:     cmp.Or(rules[key], own, rules["*"]),
+		Replaces: tag.Get("replaces") == "true" || f.Replaces,
 		Hidden:   tag.Get("hidden") == "true",
 		parent:   f,
 		index:    member.Index,
@@ -137,7 +140,7 @@ func (f *Field) declare(key string, member reflect.StructField, rules sectionRul
 		below["*"] = cmp.Or(below["*"], field.Rule)
 		field.declareFields(item, nil, below, tag.Get("without"))
 	}
-	field.fallback = field.parseDefault(tag.Get("default"))
+	field.Default = field.parseDefault(tag.Get("default"))
 	return field
 }
 

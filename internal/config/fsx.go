@@ -4,22 +4,22 @@ package config
 type LustreSettings struct {
 	Section
 	StorageCapacity               *int
-	DeploymentType                string `oneof:"SCRATCH_1 SCRATCH_2 PERSISTENT_1 PERSISTENT_2"`
-	ImportedFileChunkSize         *int   `min:"1" max:"512000"`
-	ExportPath                    string
-	ImportPath                    string
+	DeploymentType                string `oneof:"SCRATCH_1 SCRATCH_2 PERSISTENT_1 PERSISTENT_2" default:"SCRATCH_2" replaces:"true"`
+	ImportedFileChunkSize         *int   `min:"1" max:"512000" replaces:"true"`
+	ExportPath                    string `replaces:"true"`
+	ImportPath                    string `replaces:"true"`
 	WeeklyMaintenanceStartTime    string `format:"weekly-time" update:"supported"`
 	AutomaticBackupRetentionDays  *int   `min:"0" max:"35" update:"supported"`
-	CopyTagsToBackups             *bool
+	CopyTagsToBackups             *bool  `replaces:"true"`
 	DailyAutomaticBackupStartTime string `format:"daily-time" update:"supported"`
 	PerUnitStorageThroughput      *int
-	BackupID                      string                      `key:"BackupId" format:"backup"`
-	KMSKeyID                      string                      `key:"KmsKeyId"`
-	FileSystemID                  string                      `key:"FileSystemId" format:"fsx"`
+	BackupID                      string                      `key:"BackupId" format:"backup" replaces:"true"`
+	KMSKeyID                      string                      `key:"KmsKeyId" replaces:"true"`
+	FileSystemID                  string                      `key:"FileSystemId" format:"fsx" replaces:"true"`
 	AutoImportPolicy              string                      `oneof:"NEW NEW_CHANGED NEW_CHANGED_DELETED"`
-	DriveCacheType                string                      `oneof:"READ"`
+	DriveCacheType                string                      `oneof:"READ" replaces:"true"`
 	DataCompressionType           string                      `oneof:"LZ4" update:"supported"`
-	StorageType                   string                      `oneof:"HDD SSD"`
+	StorageType                   string                      `oneof:"HDD SSD" replaces:"true"`
 	DeletionPolicy                string                      `oneof:"Delete Retain" update:"supported"`
 	DataRepositoryAssociations    []DataRepositoryAssociation `by:"Name" update:"supported *=unsupported"`
 }

@@ -5,7 +5,7 @@ import "strings"
 // HeadNode is the instance that runs the scheduler.
 type HeadNode struct {
 	Section
-	InstanceType                      string              `required:"true"`
+	InstanceType                      string              `required:"true" replaces:"true"`
 	DisableSimultaneousMultithreading bool                `default:"false"`
 	Networking                        HeadNodeNetworking  `required:"true"`
 	SSH                               HeadNodeSSH         `key:"Ssh" implied:"true" update:"supported"`
@@ -23,7 +23,7 @@ type HeadNode struct {
 type HeadNodeNetworking struct {
 	Section
 	Firewall  `update:"supported"`
-	SubnetID  string `key:"SubnetId" required:"true" format:"subnet"`
+	SubnetID  string `key:"SubnetId" required:"true" format:"subnet" replaces:"true"`
 	ElasticIP string `key:"ElasticIp" flag:"true"`
 	Proxy     Proxy
 }
@@ -42,14 +42,14 @@ func (n HeadNodeNetworking) ExistingElasticIP() string {
 // HeadNodeSSH says who can log in to the head node.
 type HeadNodeSSH struct {
 	Section
-	KeyName    string `update:"unsupported"`
+	KeyName    string `update:"unsupported" replaces:"true"`
 	AllowedIPs string `key:"AllowedIps" default:"0.0.0.0/0" format:"cidr-or-prefix-list"`
 }
 
 // HeadNodeStorage is the head node's own disks.
 type HeadNodeStorage struct {
 	Section
-	RootVolume      RootVolume      `implied:"true" update:"supported *=unsupported"`
+	RootVolume      RootVolume      `implied:"true" update:"supported *=unsupported" replaces:"true"`
 	EphemeralVolume EphemeralVolume `update:"unsupported"`
 }
 

@@ -20,7 +20,7 @@ type NodeIAM struct {
 	InstanceRole          string      `format:"role"`
 	AdditionalIAMPolicies []IAMPolicy `key:"AdditionalIamPolicies" by:"Policy" default:"[]"`
 	S3Access              []S3Access  `by:"BucketName"`
-	InstanceProfile       string      `format:"instance-profile"`
+	InstanceProfile       string      `format:"instance-profile" replaces:"true"`
 }
 
 // IAMPolicy is a managed policy to attach to a node's role.

@@ -30,7 +30,7 @@ func (f *Field) impliedSection(value reflect.Value) *document.Node {
 func (f *Field) impliedField(value reflect.Value, section *document.Node) *document.Node {
 	given := section.Get(f.Key)
 	switch {
-	case f.List && (!value.IsNil() || f.fallback != nil):
+	case f.List && (!value.IsNil() || f.Default != nil):
 		list := document.NewList()
 		for i := range value.Len() {
 			list.Items = append(list.Items, f.impliedValue(value.Index(i)))
@@ -42,8 +42,11 @@ func (f *Field) impliedField(value reflect.Value, section *document.Node) *docum
 		if given != nil || f.implied {
 			return f.impliedValue(value)
 		}
-	case !f.List && (given != nil || f.required || f.fallback != nil || !value.IsZero() || f.implied && section == nil):
+	case f.List:
+	case given != nil || f.required || !value.IsZero():
 		return f.impliedValue(value)
+	case f.Kind != KindText && (f.Default != nil || f.implied && section == nil):
+		return f.impliedValue(value) // a default of false or 0
 	}
 	return document.NewNull()
 }

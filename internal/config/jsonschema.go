@@ -30,8 +30,8 @@ func (f *Field) fieldSchema() *document.Node {
 	default:
 		f.setBounds(node, "minimum", "maximum")
 	}
-	if f.fallback != nil {
-		node.Set("default", f.fallback.Clone())
+	if f.Default != nil {
+		node.Set("default", f.Default.Clone())
 	}
 	return node
 }

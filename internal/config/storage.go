@@ -23,7 +23,7 @@ type SharedStorage struct {
 	Section
 	MountDir    string             `required:"true" format:"path" update:"shared-storage"`
 	Name        string             `required:"true"`
-	StorageType string             `required:"true" oneof:"Ebs Efs FsxLustre FsxOpenZfs FsxOntap FileCache"`
+	StorageType string             `required:"true" oneof:"Ebs Efs FsxLustre FsxOpenZfs FsxOntap FileCache" replaces:"true"`
 	EBS         *EBSSettings       `key:"EbsSettings" update:"ignored *=unsupported"`
 	EFS         *EFSSettings       `key:"EfsSettings" update:"ignored *=unsupported"`
 	Lustre      *LustreSettings    `key:"FsxLustreSettings" update:"ignored *=unsupported"`
@@ -38,12 +38,12 @@ type EBSSettings struct {
 	VolumeType     string `default:"gp3" oneof:"standard io1 io2 gp2 st1 sc1 gp3"`
 	IOPS           *int   `key:"Iops" update:"supported"`
 	Size           int    `default:"40"`
-	KMSKeyID       string `key:"KmsKeyId"`
+	KMSKeyID       string `key:"KmsKeyId" replaces:"true"`
 	Throughput     *int   `update:"supported"`
-	Encrypted      bool   `default:"true"`
-	SnapshotID     string `key:"SnapshotId" format:"snapshot"`
-	VolumeID       string `key:"VolumeId" format:"volume"`
-	RAID           *RAID  `key:"Raid"`
+	Encrypted      bool   `default:"true" replaces:"true"`
+	SnapshotID     string `key:"SnapshotId" format:"snapshot" replaces:"true"`
+	VolumeID       string `key:"VolumeId" format:"volume" replaces:"true"`
+	RAID           *RAID  `key:"Raid" replaces:"true"`
 	DeletionPolicy string `oneof:"Delete Retain Snapshot" update:"supported"`
 }
 
@@ -57,12 +57,12 @@ type RAID struct {
 // EFSSettings is an Elastic File System.
 type EFSSettings struct {
 	Section
-	Encrypted             bool   `default:"false"`
-	KMSKeyID              string `key:"KmsKeyId"`
-	PerformanceMode       string `default:"generalPurpose" oneof:"generalPurpose maxIO"`
+	Encrypted             bool   `default:"false" replaces:"true"`
+	KMSKeyID              string `key:"KmsKeyId" replaces:"true"`
+	PerformanceMode       string `default:"generalPurpose" oneof:"generalPurpose maxIO" replaces:"true"`
 	ThroughputMode        string `default:"bursting" oneof:"bursting provisioned" update:"supported"`
 	ProvisionedThroughput *int   `min:"1" max:"1024" update:"supported"`
-	FileSystemID          string `key:"FileSystemId" format:"efs"`
+	FileSystemID          string `key:"FileSystemId" format:"efs" replaces:"true"`
 	DeletionPolicy        string `oneof:"Delete Retain" update:"supported"`
 	AccessPointID         string `key:"AccessPointId" format:"access-point"`
 	EncryptionInTransit   bool   `default:"false"`

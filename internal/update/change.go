@@ -32,3 +32,12 @@ type Change struct {
 	// Storage is the name of the SharedStorage entry that a StorageDeletion change erases.
 	Storage string
 }
+
+// require adds a condition, and its way out.
+func (c *Change) require(need Need, remedy string) {
+	c.Needs |= need
+	if c.Remedy != "" {
+		remedy = c.Remedy + ". Also, " + remedy
+	}
+	c.Remedy = remedy
+}
