@@ -1,16 +1,148 @@
 package template
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 
 	"clusterform/internal/config"
+	"clusterform/template/boot"
+	"clusterform/template/cfn"
+	"clusterform/template/monitoring"
 )
 
-// Compile returns a cluster's templates.
-func Compile(Input) (Output, error) { return Output{}, errors.ErrUnsupported }
+// cluster is a stack under construction. Each add method declares one part, and keeps what later parts refer to.
+type cluster struct {
+	Input
+	deployed deployedTemplate
+	root     *cfn.Template
+	nested   []*cfn.Nested
 
-// NodeFiles returns the files that nodes read at boot.
-func NodeFiles(Input) ([]File, error) { return nil, errors.ErrUnsupported }
+	groups        securityGroups
+	headInterface *cfn.Resource
+	headIdentity  identity
+	mounts        mounts
+	// logGroup is nil when logs are off.
+	logGroup *cfn.Resource
+	// zone and domain are "" when managed DNS is off.
+	zone, domain any
+}
 
-// Replacements lists what an update would destroy.
-func Replacements(*config.Cluster, Input) ([]Replacement, error) { return nil, errors.ErrUnsupported }
+// Compile returns a cluster's templates. For an update it keeps whatever the deployed stack could not survive losing.
+func Compile(in Input) (Output, error) {
+	c, err := newCluster(in)
+	if err != nil {
+		return Output{}, err
+	}
+	if err := errors.Join(c.checkClusterTemplate(), c.checkComputeResources()); err != nil {
+		return Output{}, err
+	}
+	if err := c.addAll(); err != nil {
+		return Output{}, err
+	}
+	return c.render()
+}
+
+func newCluster(in Input) (*cluster, error) {
+	deployed, err := parseDeployed(in.Deployed)
+	if err != nil {
+		return nil, err
+	}
+	in.Config = in.resolvedConfig()
+	return &cluster{Input: in, deployed: deployed, root: newRoot()}, nil
+}
+
+func newRoot() *cfn.Template {
+	return cfn.New("A Slurm cluster for ParallelCluster " + config.Version + ", managed by Clusterform")
+}
+
+func (in Input) resolvedConfig() *config.Cluster {
+	return in.Config.Resolved(in.Region, func(id string) string { return in.Facts.Reservations[id].InstanceType })
+}
+
+func (c *cluster) checkClusterTemplate() error {
+	if c.Config.DevSettings.ClusterTemplate != "" {
+		return errors.New("DevSettings.ClusterTemplate: a cluster cannot be built from a template of your own: remove the field")
+	}
+	return nil
+}
+
+// addFoundation declares the parts that an update must not replace, and that the others build on.
+func (c *cluster) addFoundation() {
+	c.addSecurityGroups()
+	c.addHeadInterface()
+	c.addStorage()
+	c.headIdentity = c.addIdentity(c.root, headNodeName, c.Config.HeadNode.IAM, c.headGrants(), c.mounts.authorizedEFS())
+}
+
+func (c *cluster) addAll() error {
+	c.addParameters()
+	c.addLogGroup()
+	c.addFoundation()
+	c.addTables()
+	c.addDNS()
+	if url := c.Config.AdditionalResources; url != "" {
+		c.root.Add("AdditionalCfnStack", "AWS::CloudFormation::Stack", cfn.Map{"TemplateURL": url})
+	}
+	queues, launchTemplates, err := c.addQueues()
+	if err != nil {
+		return err
+	}
+	head, err := c.addHeadNode(launchTemplates)
+	if err != nil {
+		return err
+	}
+	// Deletion runs backwards: with the head node gone, nothing launches nodes or writes records behind the cleanup.
+	head.DependsOn(queues).DependsOn(c.addCleanup(queues)...)
+	monitoring.Add(c.root, monitoring.Cluster{
+		Config: c.Config, Name: c.Name, Region: c.Region, HeadNode: head, LogGroup: c.logGroup, Storage: c.mounts.monitored(),
+	})
+	c.addOutputs(head)
+	return c.addLoginNodes(head)
+}
+
+func (c *cluster) boot() boot.Cluster {
+	return boot.Cluster{Config: c.Config, Name: c.Name, Region: c.Region}
+}
+
+// nest declares a nested stack at a construct path.
+func (c *cluster) nest(description string, path ...string) *cfn.Nested {
+	parents, name := path[:len(path)-1:len(path)-1], path[len(path)-1]
+	nested := c.root.Nest(cfn.LogicalID(append(parents, name+".NestedStack", name+".NestedStackResource")...), description)
+	nested.Stack.OnRemoval(config.Delete)
+	c.nested = append(c.nested, nested)
+	return nested
+}
+
+func (c *cluster) render() (Output, error) {
+	out := Output{Tags: c.stackTags(), StackPolicy: stackPolicy(), UpdatePolicy: updatePolicy()}
+	for _, nested := range c.nested {
+		file, err := c.templateFile(nested.Template, "assets")
+		if err != nil {
+			return Output{}, fmt.Errorf("nested stack %s: %w", nested.Stack.ID, err)
+		}
+		nested.Stack.Properties["TemplateURL"] = cfn.Concat(
+			"https://s3.", cfn.Ref(cfn.Region), ".", cfn.Ref(cfn.URLSuffix), "/"+c.Bucket+"/"+c.key(file.Name))
+		out.Nested = append(out.Nested, file)
+	}
+	var err error
+	if out.Root, err = c.templateFile(c.root, "templates"); err != nil {
+		return Output{}, fmt.Errorf("the cluster's stack: %w", err)
+	}
+	return out, nil
+}
+
+func (c *cluster) templateFile(t *cfn.Template, folder string) (File, error) {
+	body, err := t.Render()
+	if err != nil {
+		return File{}, err
+	}
+	if err := c.checkText(body); err != nil {
+		return File{}, err
+	}
+	hash := sha256.Sum256(body)
+	return File{Name: fmt.Sprintf("%s/%x.json", folder, hash[:12]), Body: body}, nil
+}
+
+// key is the S3 key of a file in the cluster's directory.
+func (c *cluster) key(name string) string { return c.Directory + "/" + name }

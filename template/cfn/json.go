@@ -6,8 +6,12 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
+
+// DynamicReference starts text that CloudFormation replaces with a secret or a parameter. It has no escape.
+const DynamicReference = "{{resolve:"
 
 // JSON writes a value compactly. The same value always gives the same bytes.
 func JSON(value any) []byte {
@@ -21,7 +25,7 @@ func JSON(value any) []byte {
 func JSONText(value any) any {
 	w := writer{text: &concatenation{}}
 	w.value(value)
-	w.text.add(string(w.buffer))
+	w.flush()
 	return w.text.value()
 }
 
@@ -45,6 +49,12 @@ func (w *writer) value(value any) {
 		w.buffer = strconv.AppendFloat(w.buffer, value, 'f', -1, 64)
 	case json.Number:
 		w.buffer = append(w.buffer, value...)
+	case json.RawMessage:
+		w.verbatim(value)
+	case []any:
+		list(w, value)
+	case []Map:
+		list(w, value)
 	case Map:
 		if w.text != nil && isIntrinsic(value) {
 			w.deferred(value)
@@ -67,17 +77,25 @@ func (w *writer) reflected(value reflect.Value) {
 	case value.CanInt():
 		w.value(int(value.Int()))
 	case kind == reflect.Slice:
-		w.buffer = append(w.buffer, '[')
-		for i := range value.Len() {
-			if i > 0 {
-				w.buffer = append(w.buffer, ',')
-			}
-			w.value(value.Index(i).Interface())
+		items := make([]any, value.Len())
+		for i := range items {
+			items[i] = value.Index(i).Interface()
 		}
-		w.buffer = append(w.buffer, ']')
+		list(w, items)
 	default:
 		panic(fmt.Sprintf("cfn: a %s is not a template value", value.Type()))
 	}
+}
+
+func list[T any](w *writer, items []T) {
+	w.buffer = append(w.buffer, '[')
+	for i, item := range items {
+		if i > 0 {
+			w.buffer = append(w.buffer, ',')
+		}
+		w.value(item)
+	}
+	w.buffer = append(w.buffer, ']')
 }
 
 func (w *writer) object(object Map) {
@@ -111,11 +129,27 @@ func (w *writer) deferred(function Map) {
 			w.buffer = appendEscaped(w.buffer, literal)
 			continue
 		}
-		w.text.add(string(w.buffer))
+		w.flush()
 		w.text.add(part)
-		w.buffer = w.buffer[:0]
 	}
 	w.buffer = append(w.buffer, '"')
+}
+
+// flush moves the buffer to the text. A brace is escaped where CloudFormation would see a dynamic reference.
+func (w *writer) flush() {
+	w.text.add(strings.ReplaceAll(string(w.buffer), DynamicReference, `{\u007b`+DynamicReference[2:]))
+	w.buffer = w.buffer[:0]
+}
+
+// verbatim writes a value that is JSON already. Nothing in it is left out, or taken for a function by JSONText.
+func (w *writer) verbatim(value json.RawMessage) {
+	for _, r := range string(value) {
+		if r < utf8.RuneSelf {
+			w.buffer = append(w.buffer, byte(r))
+		} else {
+			w.buffer = appendEscape(w.buffer, r)
+		}
+	}
 }
 
 func isAbsent(value any) bool {

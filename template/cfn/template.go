@@ -8,9 +8,9 @@ import (
 
 // CloudFormation's limits for one template.
 const (
+	MaxOutputs    = 200
 	maxResources  = 500
 	maxParameters = 200
-	maxOutputs    = 200
 	maxBytes      = 1_000_000
 )
 
@@ -71,7 +71,7 @@ func (t *Template) Render() ([]byte, error) {
 	if err := errors.Join(t.err,
 		within(len(t.resources), maxResources, "resources"),
 		within(len(t.parameters), maxParameters, "parameters"),
-		within(len(t.outputs), maxOutputs, "outputs"),
+		within(len(t.outputs), MaxOutputs, "outputs"),
 	); err != nil {
 		return nil, err
 	}

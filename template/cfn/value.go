@@ -1,7 +1,7 @@
 // Package cfn builds CloudFormation templates as data and writes them as JSON.
 //
-// A value is a string, bool, number, Map, slice or pointer to one of them. Intrinsic functions are Maps, as they are
-// in a parsed template. Nil values, nil pointers and nil slices are left out of a Map when it is written.
+// A value is a string, bool, number, Map, json.RawMessage, slice or pointer to one of them. Intrinsic functions are
+// Maps, as they are in a parsed template. Nil values, nil pointers and nil slices are left out of a written Map.
 package cfn
 
 import "strings"
@@ -127,7 +127,10 @@ func isIntrinsic(value Map) bool {
 		return false
 	}
 	for key := range value {
-		return key == "Ref" || strings.HasPrefix(key, "Fn::")
+		if strings.HasPrefix(key, "Fn::") {
+			return true
+		}
 	}
-	return false
+	_, isRef := value["Ref"].(string)
+	return isRef
 }

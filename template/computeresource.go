@@ -1,0 +1,131 @@
+package template
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clusterform/internal/config"
+	"clusterform/internal/facts"
+	"clusterform/template/boot"
+	"clusterform/template/cfn"
+)
+
+const computeNodeType = "Compute"
+
+// addComputeResource declares a launch template. That of a flexible compute resource names neither an instance type nor
+// a subnet: the head node chooses them at each launch.
+func (s queueStack) addComputeResource(queue *config.Queue, resource *config.ComputeResource, node identity) (*cfn.Resource, error) {
+	id := "LaunchTemplate" + idSuffix(queue.Name+resource.Name)
+	var types []facts.InstanceType
+	for _, name := range resource.InstanceTypes() {
+		types = append(types, s.Facts.InstanceTypes[name])
+	}
+	userData, err := boot.ComputeNode{
+		Cluster:         s.boot(),
+		Proxy:           queue.Networking.Proxy,
+		OfflineSiblings: resource.DisableSimultaneousMultithreading && (resource.Flexible() || types[0].ThreadsPerCore > 1),
+		DNA:             dna(s.dna, computeResourceDNA(queue, resource, id)),
+	}.UserData()
+	if err != nil {
+		return nil, err
+	}
+	data := s.launchData(queue.Image, queue.ComputeSettings.LocalStorage.RootVolume, node)
+	data["InstanceType"] = cfn.Optional(resource.InstanceType)
+	data["EbsOptimized"] = cfn.Optional(!slices.ContainsFunc(types, func(t facts.InstanceType) bool { return !t.EBSOptimized }))
+	data["NetworkInterfaces"] = s.computeInterfaces(queue, resource, types)
+	data["Placement"] = cfn.Map{"GroupName": s.placementGroup(queue, resource)}
+	data["InstanceMarketOptions"] = marketOptions(queue, resource)
+	data["CapacityReservationSpecification"] = reservationSpecification(queue, resource)
+	data["InstanceInitiatedShutdownBehavior"] = "terminate"
+	data["Monitoring"] = cfn.Map{"Enabled": s.Config.Monitoring.DetailedMonitoring}
+	data["UserData"] = userData
+	data["TagSpecifications"] = launchTags(
+		s.instanceTags(computeNodeType, valueIf(!resource.Flexible(), types[0].Architecture), resource.EFA.Enabled),
+		tags{nodeTypeTag: computeNodeType, queueTag: queue.Name, computeResourceTag: resource.Name},
+		s.stackTags(), tagsOf(queue.Tags), tagsOf(resource.Tags))
+	return s.stack.Add(id, launchTemplateType, cfn.Map{
+		"LaunchTemplateName": s.Name + "-" + queue.Name + "-" + resource.Name, "LaunchTemplateData": data,
+	}), nil
+}
+
+// computeInterfaces has an interface for each network card that all the instance types have.
+func (s queueStack) computeInterfaces(queue *config.Queue, resource *config.ComputeResource, types []facts.InstanceType) []cfn.Map {
+	groups := s.stack.ImportList(attachedGroups(queue.Networking.Firewall, s.groups.compute))
+	var subnet any
+	if !resource.Flexible() {
+		subnet = queue.Networking.SubnetIDs[0]
+	}
+	var efa any
+	if resource.EFA.Enabled {
+		efa = "efa"
+	}
+	// On an Ultraserver the first card cannot carry EFA, and the odd ones carry nothing else.
+	ultraserver := strings.HasPrefix(resource.InstanceTypes()[0], facts.UltraserverFamily+".")
+	interfaces := []cfn.Map{{
+		"NetworkCardIndex": 0, "DeviceIndex": 0, "Groups": groups, "SubnetId": subnet, "InterfaceType": efa,
+		"AssociatePublicIpAddress": queue.Networking.AssignPublicIP,
+	}}
+	if ultraserver {
+		delete(interfaces[0], "InterfaceType")
+	}
+	fewestCards := slices.MinFunc(types, func(a, b facts.InstanceType) int { return cmp.Compare(len(a.NetworkCards), len(b.NetworkCards)) })
+	for _, card := range furtherCards(fewestCards) {
+		further := cardInterface(card, groups, subnet)
+		further["AssociatePublicIpAddress"], further["InterfaceType"] = false, efa
+		if ultraserver && card.Index%2 == 1 {
+			if !resource.EFA.Enabled {
+				continue
+			}
+			further["InterfaceType"] = "efa-only"
+		}
+		interfaces = append(interfaces, further)
+	}
+	return interfaces
+}
+
+// placementGroup returns the name of the user's group, or declares one for this compute resource alone, or returns nil.
+func (s queueStack) placementGroup(queue *config.Queue, resource *config.ComputeResource) any {
+	group := queue.PlacementGroupOf(resource)
+	if !group.Managed() {
+		return cfn.Optional(group.Existing())
+	}
+	id := "PlacementGroup" + idSuffix(queue.Name+"-"+resource.Name)
+	return s.stack.Add(id, "AWS::EC2::PlacementGroup", cfn.Map{"Strategy": "cluster"}).Ref()
+}
+
+func marketOptions(queue *config.Queue, resource *config.ComputeResource) cfn.Map {
+	switch queue.CapacityType {
+	case config.Spot:
+		spot := cfn.Map{"SpotInstanceType": "one-time", "InstanceInterruptionBehavior": "terminate"}
+		if resource.SpotPrice != nil {
+			spot["MaxPrice"] = decimal(*resource.SpotPrice)
+		}
+		return cfn.Map{"MarketType": "spot", "SpotOptions": spot}
+	case config.CapacityBlock:
+		return cfn.Map{"MarketType": "capacity-block"}
+	default:
+		return nil
+	}
+}
+
+// decimal writes a number with at least one digit after the point.
+func decimal(number float64) string {
+	text := strconv.FormatFloat(number, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return text
+}
+
+func reservationSpecification(queue *config.Queue, resource *config.ComputeResource) cfn.Map {
+	target := queue.ReservationOf(resource)
+	if !target.Present() {
+		return nil
+	}
+	return cfn.Map{"CapacityReservationTarget": cfn.Map{
+		"CapacityReservationId":               cfn.Optional(target.CapacityReservationID),
+		"CapacityReservationResourceGroupArn": cfn.Optional(target.CapacityReservationResourceGroupARN),
+	}}
+}

@@ -1,0 +1,73 @@
+package template
+
+import (
+	"fmt"
+
+	"clusterform/internal/config"
+	"clusterform/template/cfn"
+)
+
+// maxComputeResources follows from the two outputs that the queues' stack has for each launch template.
+const maxComputeResources = cfn.MaxOutputs / 2
+
+// queueStack is the nested stack that holds all the queues.
+type queueStack struct {
+	*cluster
+	stack *cfn.Nested
+	// dna and efsARNs are alike for all queues, and already imported.
+	dna     cfn.Map
+	efsARNs []any
+}
+
+func (c *cluster) checkComputeResources() error {
+	count := 0
+	for _, queue := range c.Config.Scheduling.SlurmQueues {
+		count += len(queue.ComputeResources)
+		for _, resource := range queue.ComputeResources {
+			if len(resource.InstanceTypes()) == 0 {
+				return fmt.Errorf("%s: no instance type is known: give InstanceType or Instances", resource.Path())
+			}
+		}
+	}
+	if count > maxComputeResources {
+		return fmt.Errorf("%s: %d compute resources pass the limit of %d, which follows from CloudFormation's %d outputs for a stack: "+
+			"merge some with Instances, or split the cluster",
+			c.Config.Scheduling.Path("SlurmQueues"), count, maxComputeResources, cfn.MaxOutputs)
+	}
+	return nil
+}
+
+// addQueues returns the nested stack, and the index of its launch templates that the head node launches from.
+func (c *cluster) addQueues() (stack *cfn.Resource, launchTemplates cfn.Map, err error) {
+	nested := c.nest("The queues of cluster "+c.Name, "ComputeFleet", "Queues")
+	s := queueStack{cluster: c, stack: nested, dna: nested.ImportMap(c.computeDNA()), efsARNs: nested.ImportList(c.mounts.authorizedEFS())}
+	index := cfn.Map{}
+	for i := range c.Config.Scheduling.SlurmQueues {
+		queue := &c.Config.Scheduling.SlurmQueues[i]
+		resources, err := s.addQueue(queue)
+		if err != nil {
+			return nil, nil, err
+		}
+		index[queue.Name] = cfn.Map{"ComputeResources": resources}
+	}
+	return nested.Stack, cfn.Map{"Queues": index}, nil
+}
+
+func (s queueStack) addQueue(queue *config.Queue) (cfn.Map, error) {
+	node := s.addIdentity(s.stack.Template, queue.Name, queue.IAM, s.computeGrants(), s.efsARNs)
+	s.addPolicy(s.stack.Template, "SlurmPolicies"+idSuffix(queue.Name), "parallelcluster-slurm-compute", node.role, s.nodeLookupGrants())
+	index := cfn.Map{}
+	for i := range queue.ComputeResources {
+		resource := &queue.ComputeResources[i]
+		launchTemplate, err := s.addComputeResource(queue, resource, node)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", resource.Path(), err)
+		}
+		index[resource.Name] = cfn.Map{"LaunchTemplate": cfn.Map{
+			"LogicalId": launchTemplate.ID,
+			"Id":        s.stack.Export(launchTemplate.ID+"Id", launchTemplate.Ref()),
+			"Version":   s.stack.Export(launchTemplate.ID+"Version", launchTemplate.Attr("LatestVersionNumber")),
+		}}
+	}
+	return index, nil
+}
