@@ -3,47 +3,65 @@ package builtin
 
 import (
 	"context"
-	"errors"
+	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"clusterform/internal/builder"
+	"clusterform/internal/config"
 	"clusterform/internal/fleet"
 	"clusterform/internal/stack"
 )
 
 // Options are what a Builder takes from its host.
 type Options struct {
+	// Executable is the program that a new cluster's cleanup functions run. It is this process's if empty.
 	Executable string
-	Now        func() time.Time
+	// Now is time.Now if nil.
+	Now func() time.Time
 }
 
 // Builder implements builder.Builder.
-type Builder struct{}
-
-// New returns the builder of the config's region.
-func New(aws.Config, Options) *Builder { return &Builder{} }
-
-var errPending = errors.New("this builder is not finished")
-
-// Accepts implements builder.Builder.
-func (b *Builder) Accepts(context.Context, *stack.Stack) error { return errPending }
-
-// PlanCreate implements builder.Builder.
-func (b *Builder) PlanCreate(context.Context, builder.Request) (*builder.Plan, error) {
-	return nil, errPending
+type Builder struct {
+	cfg     aws.Config
+	options Options
 }
 
-// PlanUpdate implements builder.Builder.
-func (b *Builder) PlanUpdate(context.Context, builder.Request, *stack.Stack) (*builder.Plan, error) {
-	return nil, errPending
+// New returns the builder of the config's region. It calls nothing.
+func New(cfg aws.Config, options Options) *Builder {
+	if options.Now == nil {
+		options.Now = time.Now
+	}
+	return &Builder{cfg: cfg, options: options}
+}
+
+// Accepts implements builder.Builder.
+func (b *Builder) Accepts(_ context.Context, deployed *stack.Stack) error {
+	if release := deployed.Version(); release != config.Version {
+		return fmt.Errorf("cluster %s is of ParallelCluster %s, and the built-in builder is for %s: "+
+			"set ApiUrl to a ParallelCluster API of %[2]s", deployed.Name, release, config.Version)
+	}
+	if deployed.Parameters["Scheduler"] == "awsbatch" {
+		return fmt.Errorf("cluster %s uses AWS Batch, and the built-in builder is for Slurm: set ApiUrl to a ParallelCluster API of %s",
+			deployed.Name, config.Version)
+	}
+	return nil
 }
 
 // Fleet implements builder.Builder.
-func (b *Builder) Fleet(context.Context, *stack.Stack) (fleet.Status, error) {
-	return fleet.Unknown, errPending
+func (b *Builder) Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Status, error) {
+	return fleet.New(b.cfg, b.options.Now).Status(ctx, deployed.Name)
 }
 
 // SetFleet implements builder.Builder.
-func (b *Builder) SetFleet(context.Context, *stack.Stack, fleet.Status) error { return errPending }
+func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want fleet.Status) error {
+	return fleet.New(b.cfg, b.options.Now).Set(ctx, deployed.Name, want)
+}
+
+func checkVersion(expected string) error {
+	if expected != "" && expected != config.Version {
+		return fmt.Errorf("the Version property asks for ParallelCluster %s, and the built-in builder is for %s: "+
+			"correct Version, or set ApiUrl to a ParallelCluster API of %[1]s", expected, config.Version)
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package builtin
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"clusterform/internal/artifacts"
+	"clusterform/internal/awserr"
+	"clusterform/internal/clustertags"
+	"clusterform/template"
+)
+
+// uploaded is how a stack operation refers to the files of one attempt.
+type uploaded struct {
+	templateURL   string
+	parameters    []types.Parameter
+	configVersion string
+}
+
+// submit uploads a draft's files and starts its operation. An attempt that certainly came to nothing leaves no file.
+func (b *Builder) submit(ctx context.Context, d *draft, start func(*cloudformation.Client, uploaded) (string, error)) (string, error) {
+	if !d.prepared {
+		if err := d.bucket.Prepare(ctx, d.program); err != nil {
+			return "", err
+		}
+	}
+	attempt := d.bucket.NewUpload()
+	// A file left behind does less harm than a report that hides why the attempt failed.
+	discard := func() { _ = attempt.Discard(ctx) }
+	files, err := d.upload(ctx, attempt)
+	if err != nil {
+		discard()
+		return "", err
+	}
+	client := cloudformation.NewFromConfig(b.cfg)
+	id, err := start(client, files)
+	if err != nil && !awserr.Transient(err) && unused(ctx, client, d.request.Name, files.configVersion) {
+		discard()
+	}
+	return id, err
+}
+
+func (d *draft) upload(ctx context.Context, attempt *artifacts.Upload) (uploaded, error) {
+	key := func(file template.File) string { return d.input.Directory + "/" + file.Name }
+	bodies := make(map[string][]byte, len(d.files))
+	for _, file := range d.files {
+		bodies[key(file)] = file.Body
+	}
+	versions, err := attempt.Put(ctx, bodies)
+	if err != nil {
+		return uploaded{}, err
+	}
+	files := uploaded{templateURL: d.bucket.URL(key(d.output.Root)), configVersion: versions[key(template.File{Name: template.ConfigFile})]}
+	for _, file := range d.files {
+		if file.VersionParameter != "" {
+			files.parameters = append(files.parameters, types.Parameter{
+				ParameterKey: &file.VersionParameter, ParameterValue: aws.String(versions[key(file)]),
+			})
+		}
+	}
+	return files, nil
+}
+
+// unused reports whether it is certain that no stack reads the files. A refusal is not enough: when an answer is lost
+// the SDK calls again, and is then refused because its first call took effect.
+func unused(ctx context.Context, client *cloudformation.Client, name, configVersion string) bool {
+	out, err := client.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &name})
+	if err != nil || len(out.Stacks) == 0 {
+		return awserr.Says(err, "does not exist")
+	}
+	return !slices.ContainsFunc(out.Stacks[0].Parameters, func(parameter types.Parameter) bool {
+		return aws.ToString(parameter.ParameterValue) == configVersion
+	})
+}
+
+func capabilities() []types.Capability {
+	return []types.Capability{types.CapabilityCapabilityIam, types.CapabilityCapabilityNamedIam}
+}
+
+func tagList(tags clustertags.Set) []types.Tag {
+	list := make([]types.Tag, 0, len(tags))
+	for _, key := range slices.Sorted(maps.Keys(tags)) {
+		list = append(list, types.Tag{Key: &key, Value: aws.String(tags[key])})
+	}
+	return list
+}
