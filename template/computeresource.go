@@ -31,7 +31,9 @@ func (s queueStack) addComputeResource(queue *config.Queue, resource *config.Com
 	if err != nil {
 		return nil, err
 	}
-	data := s.launchData(queue.Image, queue.ComputeSettings.LocalStorage.RootVolume, node)
+	root := queue.ComputeSettings.LocalStorage.RootVolume
+	root.DeleteOnTermination = true
+	data := s.launchData(queue.Image, root, node)
 	data["InstanceType"] = cfn.Optional(resource.InstanceType)
 	data["EbsOptimized"] = cfn.Optional(!slices.ContainsFunc(types, func(t facts.InstanceType) bool { return !t.EBSOptimized }))
 	data["NetworkInterfaces"] = s.computeInterfaces(queue, resource, types)

@@ -37,7 +37,9 @@ func (c *cluster) terminateGrant() cfn.Map {
 }
 
 // artifactARNs are those of the bucket and of the cluster's files in it.
-func (c *cluster) artifactARNs() []any { return []any{s3ARN(c.Bucket), s3ARN(c.Bucket + "/" + c.key("*"))} }
+func (c *cluster) artifactARNs() []any {
+	return []any{s3ARN(c.Bucket), s3ARN(c.Bucket + "/" + c.key("*"))}
+}
 
 // workerGrants are what compute and login nodes both need.
 func (c *cluster) workerGrants() []cfn.Map {

@@ -24,7 +24,8 @@ func (c *cluster) headGrants() []cfn.Map {
 		releaseFilesGrant(),
 		dcvLicenseGrant(),
 	}
-	if len(c.Config.LoginNodes.Pools) > 0 {
+	// Rotating the munge key starts with a check that no login node is running.
+	if len(c.Config.LoginNodes.Pools) > 0 && c.Config.Scheduling.SlurmSettings.MungeKeySecretARN != "" {
 		grants = append(grants, allow("WatchLoginNodes", "elasticloadbalancing", "DescribeTargetGroups DescribeTargetHealth", "*"))
 	}
 	if c.Config.Monitoring.Logs.CloudWatch.Enabled {
