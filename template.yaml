@@ -681,8 +681,9 @@ Resources:
               Resource: !Split
                 - ","
                 - !Sub
-                  - arn:*:execute-api:*:*:${Ids}/*/v3/clusters*
-                  - Ids: !Join ["/*/v3/clusters*,arn:*:execute-api:*:*:", !Ref ApiIds]
+                  - arn:*:execute-api:*:*:${Clusters}/*/v3/clusters*,arn:*:execute-api:*:*:${Images}/*/GET/v3/images/official
+                  - Clusters: !Join ["/*/v3/clusters*,arn:*:execute-api:*:*:", !Ref ApiIds]
+                    Images: !Join ["/*/GET/v3/images/official,arn:*:execute-api:*:*:", !Ref ApiIds]
             - !Ref AWS::NoValue
           - !If
             - HasApiRoles
