@@ -12,6 +12,7 @@ import (
 	"clusterform/internal/artifacts"
 	"clusterform/internal/awserr"
 	"clusterform/internal/clustertags"
+	"clusterform/internal/stack"
 	"clusterform/template"
 )
 
@@ -37,9 +38,8 @@ func (b *Builder) submit(ctx context.Context, d *draft, start func(*cloudformati
 		discard()
 		return "", err
 	}
-	client := cloudformation.NewFromConfig(b.cfg)
-	id, err := start(client, files)
-	if err != nil && !awserr.Transient(err) && unused(ctx, client, d.request.Name, files.configVersion) {
+	id, err := start(cloudformation.NewFromConfig(b.cfg), files)
+	if err != nil && !awserr.Transient(err) && b.unused(ctx, d.request.Name, files) {
 		discard()
 	}
 	return id, err
@@ -68,14 +68,9 @@ func (d *draft) upload(ctx context.Context, attempt *artifacts.Upload) (uploaded
 
 // unused reports whether it is certain that no stack reads the files. A refusal is not enough: when an answer is lost
 // the SDK calls again, and is then refused because its first call took effect.
-func unused(ctx context.Context, client *cloudformation.Client, name, configVersion string) bool {
-	out, err := client.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &name})
-	if err != nil || len(out.Stacks) == 0 {
-		return awserr.Says(err, "does not exist")
-	}
-	return !slices.ContainsFunc(out.Stacks[0].Parameters, func(parameter types.Parameter) bool {
-		return aws.ToString(parameter.ParameterValue) == configVersion
-	})
+func (b *Builder) unused(ctx context.Context, name string, files uploaded) bool {
+	found, err := stack.New(b.cfg).Describe(ctx, name)
+	return err == nil && (found == nil || found.Parameters[template.ConfigVersionParameter] != files.configVersion)
 }
 
 func capabilities() []types.Capability {

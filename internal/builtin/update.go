@@ -39,7 +39,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	err = parallel.Do(
 		func() error { return d.inspect(ctx) },
 		func() (err error) {
-			d.input.Deployed, err = artifacts.DeployedTemplate(ctx, b.cfg, deployed)
+			d.input.Deployed, err = stack.New(b.cfg).Template(ctx, deployed.ID)
 			return err
 		},
 	)

@@ -71,7 +71,7 @@ func (b *Builder) judge(ctx context.Context, deployed *stack.Stack, current, req
 	if err := b.excuseLoginNodes(ctx, deployed, changes); err != nil {
 		return nil, err
 	}
-	text, err := artifacts.DeployedTemplate(ctx, b.cfg, deployed)
+	text, err := stack.New(b.cfg).Template(ctx, deployed.ID)
 	if err != nil {
 		return nil, err
 	}
