@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"clusterform/internal/copies"
+	"clusterform/internal/diagnosis"
 	"clusterform/internal/ownership"
 	"clusterform/internal/protocol"
 )
@@ -29,7 +30,7 @@ type Request struct {
 	ContinuedRollback bool       `json:"continuedRollback,omitempty"`
 	Submission        Submission `json:"submission,omitzero"`
 	// Cancelled is why the update was cancelled.
-	Cancelled Problem `json:"cancelled,omitzero"`
+	Cancelled diagnosis.Problem `json:"cancelled,omitzero"`
 	// Logged is the id of the last stack event in the log.
 	Logged string `json:"logged,omitempty"`
 
@@ -73,16 +74,10 @@ type Finding struct {
 	Message string `json:"message"`
 }
 
-// Problem is why something failed and what to do next.
-type Problem struct {
-	Cause  string `json:"cause"`
-	Advice string `json:"advice,omitempty"`
-}
-
 // Verdict is how a request's work on the stack ended.
 type Verdict struct {
 	// Failure is zero after a success.
-	Failure Problem `json:"failure,omitzero"`
+	Failure diagnosis.Problem `json:"failure,omitzero"`
 	// Abandoned says that the parent deleted the resource while its cluster was being created.
 	Abandoned bool `json:"abandoned,omitempty"`
 	// Notice is what a success has to tell, such as the resources that a forced delete left behind.
