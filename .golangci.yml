@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pyyaml]
+  build-tags: [pyyaml, sandbox]
 
 linters:
   default: standard

@@ -2,6 +2,7 @@ package boot
 
 import (
 	"cmp"
+	"strings"
 
 	"clusterform/template/cfn"
 )
@@ -17,7 +18,7 @@ const (
 	action = "/opt/parallelcluster/scripts/fetch_and_run -"
 
 	// cfn-hup starts an update without the environment that user data sets up.
-	loadEnvironment = ". /etc/parallelcluster/pcluster_cookbook_environment.sh\n"
+	loadEnvironment = unfollowed + ". /etc/parallelcluster/pcluster_cookbook_environment.sh\n"
 	applyUpdate     = recipe + "update && " + action + "postupdate"
 )
 
@@ -71,8 +72,9 @@ func (c Cluster) attributeFiles(dna cfn.Map) cfn.Map {
 	return cfn.Map{dnaPath: initFile("000644", cfn.JSONText(dna)), extraPath: initFile("000644", c.extraAttributes())}
 }
 
+// extraAttributes is the user's JSON, spelled so that CloudFormation finds no dynamic reference in its strings.
 func (c Cluster) extraAttributes() string {
-	return cmp.Or(c.Config.DevSettings.Cookbook.ExtraChefAttributes, "{}")
+	return strings.ReplaceAll(cmp.Or(c.Config.DevSettings.Cookbook.ExtraChefAttributes, "{}"), "{{resolve:", `{\u007bresolve:`)
 }
 
 func attributesSection(files cfn.Map) cfn.Map {

@@ -62,7 +62,7 @@ func (n ComputeNode) UserData() (any, error) {
 		set("CLUSTER", n.Name),
 		set("OS", n.Config.Image.OS),
 		set("STARTUP_METRIC", strconv.FormatBool(n.Config.DevSettings.ComputeStartupTimeMetricEnabled)),
-		recipeRunner(),
+		recipeRunner(""),
 		"merge_attributes() {\n"+source("attributes")+"}\n",
 		source("compute"),
 	)
@@ -91,7 +91,13 @@ type LoginNode struct {
 
 // UserData fails if the result is over EC2's limit.
 func (n LoginNode) UserData() (any, error) {
-	setup := bash(n.settings(), n.cfnInitSettings(n.LaunchTemplateID), set("ROLE", n.RoleName), recipeRunner(), source("login"))
+	setup := bash(
+		n.settings(),
+		n.cfnInitSettings(n.LaunchTemplateID),
+		set("ROLE", n.RoleName),
+		recipeRunner("/opt/parallelcluster/shared_login_nodes/cluster-config.yaml"),
+		source("login"),
+	)
 	return userData{
 		proxy: n.Proxy,
 		files: []any{textFile(setupPath, "0744", setup)},
@@ -128,6 +134,7 @@ func (c Cluster) watchdog() any {
 }
 
 // recipeRunner defines the functions with which compute and login nodes run Chef themselves.
-func recipeRunner() string {
-	return "BOOT_CHEF_CLIENT=(" + chefClient + ")\n" + source("log", "power_off", "ami", "recipes")
+// Custom actions are read from actionConfig, or from the AMI's usual place for "".
+func recipeRunner(actionConfig string) any {
+	return cfn.Concat(set("ACTION_CONFIG", actionConfig), "BOOT_CHEF_CLIENT=("+chefClient+")\n", source("log", "power_off", "ami", "recipes"))
 }

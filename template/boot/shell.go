@@ -11,6 +11,9 @@ import (
 //go:embed scripts
 var scripts embed.FS
 
+// unfollowed tells shellcheck that the next line loads a file that only the AMI has.
+const unfollowed = "# shellcheck source=/dev/null\n"
+
 // source joins files from scripts/, without their comments, blank lines and indentation: user data is short of space.
 func source(names ...string) string {
 	var code strings.Builder
@@ -20,7 +23,7 @@ func source(names ...string) string {
 			panic(err)
 		}
 		for line := range strings.Lines(string(text)) {
-			if line = strings.TrimLeft(line, " "); line[0] != '#' && line[0] != '\n' {
+			if line = strings.TrimLeft(line, " "); line[0] != '#' && line[0] != '\n' || line == unfollowed {
 				code.WriteString(line)
 			}
 		}
@@ -34,7 +37,7 @@ func bash(parts ...any) any { return cfn.Concat("#!/bin/bash\n", cfn.Concat(part
 func set(name string, value any) any { return cfn.Concat("BOOT_"+name+"=", quote(value), "\n") }
 
 // quote makes one shell word, on one line of ASCII, so that no text can end the YAML block or the MIME part around it.
-// Text with other characters, or with a quote, needs bash. An intrinsic function must stand for a name, an id or a URL.
+// A word with escapes needs bash. An intrinsic function must stand for a name, an id or a URL.
 func quote(value any) any {
 	text, literal := value.(string)
 	if !literal || !strings.ContainsFunc(text, needsEscape) {
@@ -51,7 +54,8 @@ func quote(value any) any {
 	return string(word) + "'"
 }
 
-func needsEscape(r rune) bool { return r < ' ' || r > '~' || r == '\'' || r == '\\' }
+// needsEscape includes the brace because CloudFormation would fill in {{resolve:…}}.
+func needsEscape(r rune) bool { return r < ' ' || r > '~' || strings.ContainsRune(`'\{`, r) }
 
 // pieces splits text that cfn.Concat made into its literals and its intrinsic functions.
 func pieces(text any) []any {

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What every kind of node needs of the AMI. The script that includes this defines fail.
+# What every kind of node needs of the AMI. The script that includes this defines fail and locate_s3_cookbook.
 load() {
   # shellcheck source=/dev/null
   [ ! -f "$1" ] || . "$1"
@@ -23,13 +23,16 @@ require_release() {
     fail "This AMI was created with another release: it holds ${found##*-}. Remove CustomAmi, or name an image built for $BOOT_RELEASE."
 }
 
-# Sets cookbook_url. The script that includes this defines locate_bucket, which sets location to S3's answer.
 locate_cookbook() {
-  local bucket=${BOOT_COOKBOOK#s3://} location region
+  local path=${BOOT_COOKBOOK#s3://}
   cookbook_url=$BOOT_COOKBOOK
-  [[ $BOOT_COOKBOOK == s3://* ]] || return 0
-  locate_bucket "${bucket%%/*}"
-  region=$(jq -r .LocationConstraint <<<"$location")
+  [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
+}
+
+# Takes the answer to get-bucket-location.
+presign_cookbook() {
+  local region
+  region=$(jq -r .LocationConstraint <<<"$1")
   [ "$region" != null ] || region=us-east-1
   cookbook_url=$(aws s3 presign "$BOOT_COOKBOOK" --region "$region")
 }

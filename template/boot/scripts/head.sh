@@ -21,7 +21,7 @@ apply() {
     --region "$BOOT_REGION" --url "$BOOT_ENDPOINT"
 }
 
-locate_bucket() { location=$(aws s3api get-bucket-location --bucket "$1" --region "$BOOT_REGION"); }
+locate_s3_cookbook() { presign_cookbook "$(aws s3api get-bucket-location --bucket "$1" --region "$BOOT_REGION")"; }
 
 load_proxy
 load_cli_defaults

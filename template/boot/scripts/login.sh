@@ -9,4 +9,4 @@ locate_cookbook
 reset_path
 require_release
 install_cookbook
-configure -c /opt/parallelcluster/shared_login_nodes/cluster-config.yaml
+configure
