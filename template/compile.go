@@ -30,10 +30,11 @@ type cluster struct {
 
 // Compile returns a cluster's templates. For an update it keeps whatever the deployed stack could not survive losing.
 func Compile(in Input) (Output, error) {
-	c, err := newCluster(in)
+	deployed, err := parseDeployed(in.Deployed)
 	if err != nil {
 		return Output{}, err
 	}
+	c := newCluster(in, deployed)
 	if err := errors.Join(c.checkClusterTemplate(), c.checkComputeResources()); err != nil {
 		return Output{}, err
 	}
@@ -43,19 +44,15 @@ func Compile(in Input) (Output, error) {
 	return c.render()
 }
 
-func newCluster(in Input) (*cluster, error) {
-	deployed, err := parseDeployed(in.Deployed)
-	if err != nil {
-		return nil, err
-	}
+func newCluster(in Input, deployed deployedTemplate) *cluster {
 	in.Config = in.resolvedConfig()
-	return &cluster{Input: in, deployed: deployed, root: newRoot()}, nil
+	cookbook := &in.Config.DevSettings.Cookbook
+	cookbook.ExtraChefAttributes = cfn.EscapeJSON(cookbook.ExtraChefAttributes)
+	root := cfn.New("A Slurm cluster for ParallelCluster " + config.Version + ", managed by Clusterform")
+	return &cluster{Input: in, deployed: deployed, root: root}
 }
 
-func newRoot() *cfn.Template {
-	return cfn.New("A Slurm cluster for ParallelCluster " + config.Version + ", managed by Clusterform")
-}
-
+// resolvedConfig returns a copy of the config, completed from the facts.
 func (in Input) resolvedConfig() *config.Cluster {
 	return in.Config.Resolved(in.Region, func(id string) string { return in.Facts.Reservations[id].InstanceType })
 }
@@ -105,9 +102,8 @@ func (c *cluster) boot() boot.Cluster {
 	return boot.Cluster{Config: c.Config, Name: c.Name, Region: c.Region}
 }
 
-// nest declares a nested stack at a construct path.
-func (c *cluster) nest(description string, path ...string) *cfn.Nested {
-	parents, name := path[:len(path)-1:len(path)-1], path[len(path)-1]
+// nest declares a nested stack, named as the CDK names one below these constructs.
+func (c *cluster) nest(description, name string, parents ...string) *cfn.Nested {
 	nested := c.root.Nest(cfn.LogicalID(append(parents, name+".NestedStack", name+".NestedStackResource")...), description)
 	nested.Stack.OnRemoval(config.Delete)
 	c.nested = append(c.nested, nested)

@@ -2,6 +2,7 @@ package template
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,6 +19,10 @@ const computeNodeType = "Compute"
 // a subnet: the head node chooses them at each launch.
 func (s queueStack) addComputeResource(queue *config.Queue, resource *config.ComputeResource, node identity) (*cfn.Resource, error) {
 	id := "LaunchTemplate" + idSuffix(queue.Name+resource.Name)
+	if s.stack.Resource(id) != nil {
+		return nil, fmt.Errorf("the names %s and %s run together as those of another queue and compute resource do, "+
+			"and would give two launch templates one id: change one of them", queue.Name, resource.Name)
+	}
 	var types []facts.InstanceType
 	for _, name := range resource.InstanceTypes() {
 		types = append(types, s.Facts.InstanceTypes[name])

@@ -27,9 +27,7 @@ type mount struct {
 	kind   storageKind
 	// ids holds the one volume, file system or cache, or the volumes of an array.
 	ids []any
-	// managed holds those of them that the cluster creates.
-	managed []*cfn.Resource
-	fsx     fsxAddress
+	fsx fsxAddress
 }
 
 type mounts []*mount
@@ -49,7 +47,7 @@ func (c *cluster) addStorage() {
 		case fsx:
 			c.addFSx(m)
 		}
-		if len(m.managed) == 0 {
+		if len(m.ids) == 0 {
 			m.ids = []any{m.config.ExistingID()}
 		}
 		c.mounts = append(c.mounts, m)
@@ -82,7 +80,7 @@ func (m *mount) logicalID() string { return string(m.kind) + idSuffix(m.config.N
 
 // manage records a volume or file system that the cluster creates, and gives it the entry's DeletionPolicy.
 func (m *mount) manage(resource *cfn.Resource) *cfn.Resource {
-	m.managed, m.ids = append(m.managed, resource), append(m.ids, resource.Ref())
+	m.ids = append(m.ids, resource.Ref())
 	return resource.OnRemoval(m.config.DeletionPolicy())
 }
 

@@ -29,6 +29,11 @@ func JSONText(value any) any {
 	return w.text.value()
 }
 
+// EscapeJSON respells JSON text so that CloudFormation finds no dynamic reference in its strings.
+func EscapeJSON(text string) string {
+	return strings.ReplaceAll(text, DynamicReference, `{\u007b`+DynamicReference[2:])
+}
+
 type writer struct {
 	buffer []byte
 	// text is set for JSONText. It holds what was written before buffer.
@@ -135,9 +140,9 @@ func (w *writer) deferred(function Map) {
 	w.buffer = append(w.buffer, '"')
 }
 
-// flush moves the buffer to the text. A brace is escaped where CloudFormation would see a dynamic reference.
+// flush moves the buffer to the text.
 func (w *writer) flush() {
-	w.text.add(strings.ReplaceAll(string(w.buffer), DynamicReference, `{\u007b`+DynamicReference[2:]))
+	w.text.add(EscapeJSON(string(w.buffer)))
 	w.buffer = w.buffer[:0]
 }
 

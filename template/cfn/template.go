@@ -107,7 +107,7 @@ func within(count, limit int, unit string) error {
 func (r *Resource) Ref() Map { return Ref(r.ID) }
 
 // Attr is one of the resource's attributes.
-func (r *Resource) Attr(name string) Map { return GetAtt(r.ID, name) }
+func (r *Resource) Attr(name string) Map { return Map{"Fn::GetAtt": []any{r.ID, name}} }
 
 // DependsOn has the resource created after the others, and deleted before them. Nil ones are skipped.
 func (r *Resource) DependsOn(others ...*Resource) *Resource {

@@ -22,9 +22,6 @@ const (
 // Ref is the value of a resource, a parameter or a pseudo parameter.
 func Ref(name string) Map { return Map{"Ref": name} }
 
-// GetAtt is an attribute of a resource.
-func GetAtt(id, attribute string) Map { return Map{"Fn::GetAtt": []any{id, attribute}} }
-
 // Base64 encodes text when the stack is deployed.
 func Base64(text any) Map { return Map{"Fn::Base64": text} }
 
