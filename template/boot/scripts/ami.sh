@@ -42,7 +42,7 @@ install_cookbook() {
   local archive=/etc/chef/aws-parallelcluster-cookbook.tgz
   [ -n "$BOOT_COOKBOOK" ] || return 0
   curl --retry 3 -v -L -o "$archive" ${cookbook_url:+"$cookbook_url"}
-  if (cd /etc/chef && tar -xzf "$archive" --strip-components 1); then
+  if cd /etc/chef && tar -xzf "$archive" --strip-components 1; then
     rm -f "$archive"
   else
     say "DevSettings.Cookbook.ChefCookbook could not be installed, so the AMI's cookbook runs"
