@@ -1,0 +1,99 @@
+package localcloud
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clusterform/internal/localcloud/wire"
+)
+
+const stackPageSize = 100
+
+func (c *Cloud) describeStacks(call Call) (wire.Fields, error) {
+	if call.Input.Has("StackName") {
+		return onStack(func(_ *Cloud, s *stack, _ Call) (wire.Fields, error) {
+			return wire.Fields{"Stacks": []wire.Fields{s.describe()}}, nil
+		})(c, call)
+	}
+	var all []wire.Fields
+	for _, s := range slices.Backward(c.formation.stacks) {
+		if s.region == call.Region && s.status != "DELETE_COMPLETE" {
+			all = append(all, s.describe())
+		}
+	}
+	part, next := page(all, call.Input.Number("NextToken"), stackPageSize)
+	return wire.Fields{"Stacks": part, "NextToken": next}, nil
+}
+
+func (s *stack) describe() wire.Fields {
+	description := wire.Fields{
+		"StackId": s.ID, "StackName": s.Name, "StackStatus": s.status, "StackStatusReason": wire.Optional(s.reason),
+		"CreationTime": s.created, "LastUpdatedTime": s.updated, "EnableTerminationProtection": s.protected,
+		"Tags": wire.Pairs(s.tags, "Key", "Value"), "Parameters": wire.Pairs(s.Parameters, "ParameterKey", "ParameterValue"),
+	}
+	if s.parent != nil {
+		description["ParentId"], description["RootId"] = s.parent.ID, s.root().ID
+	}
+	if neverCreated := s.status != "CREATE_COMPLETE" && strings.HasPrefix(s.status, "CREATE_") || strings.HasPrefix(s.status, "ROLLBACK_"); !neverCreated {
+		description["Outputs"] = wire.Pairs(s.Outputs, "OutputKey", "OutputValue")
+	}
+	return description
+}
+
+// describeStackEvents counts its token from the oldest event, so that new ones do not shift the pages.
+func (*Cloud) describeStackEvents(s *stack, call Call) (wire.Fields, error) {
+	end := len(s.events)
+	if call.Input.Has("NextToken") {
+		end = min(max(call.Input.Number("NextToken"), 0), end)
+	}
+	start := max(end-stackPageSize, 0)
+	events := slices.Clone(s.events[start:end])
+	slices.Reverse(events)
+	answer := wire.Fields{"StackEvents": events}
+	if start > 0 {
+		answer["NextToken"] = strconv.Itoa(start)
+	}
+	return answer, nil
+}
+
+// describeResources lists one resource, or all for "". The three operations name the time differently.
+func (s *stack) describeResources(logicalID, timeKey string) []wire.Fields {
+	var all []wire.Fields
+	for _, name := range slices.Sorted(maps.Keys(s.resources)) {
+		if r := s.resources[name]; logicalID == "" || logicalID == name {
+			all = append(all, wire.Fields{
+				"StackId": s.ID, "StackName": s.Name, "LogicalResourceId": name, "PhysicalResourceId": r.PhysicalID,
+				"ResourceType": r.Type, "ResourceStatus": r.status, "ResourceStatusReason": wire.Optional(r.reason), timeKey: r.changed,
+			})
+		}
+	}
+	return all
+}
+
+func (*Cloud) describeStackResource(s *stack, call Call) (wire.Fields, error) {
+	name := call.Input.Text("LogicalResourceId")
+	if s.resources[name] == nil {
+		return nil, invalid("Resource %s does not exist for stack %s", name, call.Input.Text("StackName"))
+	}
+	return wire.Fields{"StackResourceDetail": s.describeResources(name, "LastUpdatedTimestamp")[0]}, nil
+}
+
+func (*Cloud) describeStackResources(s *stack, call Call) (wire.Fields, error) {
+	first, _ := page(s.describeResources(call.Input.Text("LogicalResourceId"), "Timestamp"), 0, stackPageSize)
+	return wire.Fields{"StackResources": first}, nil
+}
+
+func (*Cloud) listStackResources(s *stack, call Call) (wire.Fields, error) {
+	part, next := page(s.describeResources("", "LastUpdatedTimestamp"), call.Input.Number("NextToken"), stackPageSize)
+	return wire.Fields{"StackResourceSummaries": part, "NextToken": next}, nil
+}
+
+func (*Cloud) getTemplate(s *stack, _ Call) (wire.Fields, error) {
+	return wire.Fields{"TemplateBody": s.Body}, nil
+}
+
+func (*Cloud) getStackPolicy(s *stack, _ Call) (wire.Fields, error) {
+	return wire.Fields{"StackPolicyBody": wire.Optional(s.policy)}, nil
+}

@@ -1,0 +1,180 @@
+package localcloud
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clusterform/internal/localcloud/wire"
+)
+
+// families are the instance families on offer, in every size. The figures follow from the name, and are plausible
+// rather than exact.
+var families = strings.Fields(`t2 t3 t3a t4g c4 c5 c5a c5d c5n c6a c6g c6gd c6gn c6i c6id c6in c7a c7g c7gn c7i c8g
+	m4 m5 m5a m5d m5n m5zn m6a m6g m6i m6id m7a m7g m7i m8g r5 r5a r5d r5n r6a r6g r6i r6id r7a r7g r7i r8g i3 i3en i4i x2idn z1d
+	hpc6a hpc6id hpc7a hpc7g g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6e-gb200 inf1 inf2 trn1 trn1n`)
+
+// sizes holds vCPUs.
+var sizes = map[string]int{
+	"nano": 2, "micro": 2, "small": 2, "medium": 2, "large": 2, "xlarge": 4, "2xlarge": 8, "3xlarge": 12, "4xlarge": 16,
+	"6xlarge": 24, "8xlarge": 32, "9xlarge": 36, "12xlarge": 48, "16xlarge": 64, "18xlarge": 72, "24xlarge": 96,
+	"32xlarge": 128, "36xlarge": 144, "48xlarge": 192, "96xlarge": 192, "metal": 96,
+}
+
+var networkCards = map[string]int{
+	"p4d.24xlarge": 4, "p4de.24xlarge": 4, "p5.48xlarge": 32, "p5e.48xlarge": 32, "p5en.48xlarge": 16, "p6-b200.48xlarge": 8,
+	"p6e-gb200.36xlarge": 17, "trn1.32xlarge": 8, "trn1n.32xlarge": 16, "hpc6id.32xlarge": 2, "hpc7a.48xlarge": 2,
+	"hpc7a.96xlarge": 2, "c6in.32xlarge": 2,
+}
+
+var familyName = regexp.MustCompile(`^([a-z]+)(\d)(.*)$`)
+
+// instanceType is a name taken apart: c6gn.xlarge is series c, generation 6 and options gn.
+type instanceType struct {
+	name, series, options, size string
+	generation, vCPUs           int
+}
+
+func parseInstanceType(name string) (instanceType, bool) {
+	family, size, _ := strings.Cut(name, ".")
+	if !slices.Contains(families, family) || sizes[size] == 0 {
+		return instanceType{}, false
+	}
+	parts := familyName.FindStringSubmatch(family)
+	generation, _ := strconv.Atoi(parts[2])
+	return instanceType{name: name, series: parts[1], generation: generation, options: parts[3], size: size, vCPUs: sizes[size]}, true
+}
+
+func (t instanceType) arm() bool {
+	return strings.HasPrefix(t.options, "g") || strings.Contains(t.options, "-gb")
+}
+
+func (t instanceType) efa() bool {
+	fastNetwork := strings.HasSuffix(t.options, "n") || t.generation >= 6
+	return t.series == "hpc" || networkCards[t.name] > 0 || fastNetwork && t.vCPUs >= 36
+}
+
+func (t instanceType) memoryMiB() int {
+	if t.series == "t" && t.vCPUs == 2 {
+		return map[string]int{"nano": 512, "micro": 1024, "small": 2048, "medium": 4096, "large": 8192}[t.size]
+	}
+	return t.vCPUs * 1024 * cmp.Or(map[string]int{"c": 2, "r": 8, "p": 12}[t.series], 4)
+}
+
+func (t instanceType) describe() wire.Fields {
+	architecture, threads := "x86_64", 2
+	if t.arm() {
+		architecture = "arm64"
+	}
+	if t.arm() || t.series == "hpc" || strings.HasPrefix(t.name, "t2.") || t.generation >= 7 && t.options == "a" {
+		threads = 1
+	}
+	cards := make([]wire.Fields, max(networkCards[t.name], 1))
+	for i := range cards {
+		cards[i] = wire.Fields{"NetworkCardIndex": i, "MaximumNetworkInterfaces": 4}
+	}
+	classes, strategies, ebs := []string{"on-demand", "spot"}, []string{"cluster", "partition", "spread"}, "default"
+	switch t.series {
+	case "hpc":
+		classes = classes[:1]
+	case "p", "trn":
+		classes = append(classes, "capacity-block")
+	case "t":
+		strategies = strategies[1:]
+	}
+	if strings.HasPrefix(t.name, "t2.") {
+		ebs = "unsupported"
+	}
+	description := wire.Fields{
+		"InstanceType": t.name, "CurrentGeneration": true, "SupportedUsageClasses": classes,
+		"ProcessorInfo":            wire.Fields{"SupportedArchitectures": []string{architecture}},
+		"VCpuInfo":                 wire.Fields{"DefaultVCpus": t.vCPUs, "DefaultCores": t.vCPUs / threads, "DefaultThreadsPerCore": threads},
+		"MemoryInfo":               wire.Fields{"SizeInMiB": t.memoryMiB()},
+		"EbsInfo":                  wire.Fields{"EbsOptimizedSupport": ebs},
+		"PlacementGroupInfo":       wire.Fields{"SupportedStrategies": strategies},
+		"InstanceStorageSupported": strings.Contains(t.options, "d") || t.series == "i",
+		"NetworkInfo":              wire.Fields{"EfaSupported": t.efa(), "MaximumNetworkCards": len(cards), "NetworkCards": cards},
+	}
+	maps.Copy(description, t.devices())
+	return description
+}
+
+func (t instanceType) devices() wire.Fields {
+	device := func(manufacturer string) []wire.Fields {
+		return []wire.Fields{{"Manufacturer": manufacturer, "Count": min(max(t.vCPUs/12, 1), 8)}}
+	}
+	switch {
+	case t.series == "g" && t.options == "ad":
+		return wire.Fields{"GpuInfo": wire.Fields{"Gpus": device("AMD")}}
+	case t.series == "g" || t.series == "p":
+		return wire.Fields{"GpuInfo": wire.Fields{"Gpus": device("NVIDIA")}}
+	case t.series == "inf":
+		// This one list has "member" elements, where all of EC2's others have "item".
+		return wire.Fields{"InferenceAcceleratorInfo": wire.Fields{"Accelerators": wire.Fields{"Member": device("AWS")[0]}}}
+	default:
+		return nil
+	}
+}
+
+// offered returns the types that a call's instance-type filter selects, or all.
+func (c *Cloud) offered(call Call) []instanceType {
+	patterns, filtered := filters(call)["instance-type"]
+	var found []instanceType
+	for _, size := range slices.Sorted(maps.Keys(sizes)) {
+		for _, family := range families {
+			if name := family + "." + size; (!filtered || matchesAny(patterns, name)) && !c.catalog.lacks(name) {
+				t, _ := parseInstanceType(name)
+				found = append(found, t)
+			}
+		}
+	}
+	return found
+}
+
+func (c *Cloud) describeInstanceTypes(call Call) (wire.Fields, error) {
+	const maxNames = 100
+	names := call.Input.Texts("InstanceType")
+	if len(names) > maxNames {
+		return nil, refuse("InvalidParameterValue", "At most %d instance types can be named", maxNames)
+	}
+	var found []instanceType
+	for _, name := range names {
+		t, known := parseInstanceType(name)
+		if !known || c.catalog.lacks(name) {
+			return nil, refuse("InvalidInstanceType", "The following supplied instance types do not exist: [%s]", name)
+		}
+		found = append(found, t)
+	}
+	if names == nil {
+		found = c.offered(call)
+	}
+	if efa, filtered := filters(call)["network-info.efa-supported"]; filtered {
+		found = slices.DeleteFunc(found, func(t instanceType) bool { return !slices.Contains(efa, strconv.FormatBool(t.efa())) })
+	}
+	found, next := page(found, call.Input.Number("NextToken"), cmp.Or(call.Input.Number("MaxResults"), maxNames))
+	return wire.Fields{"InstanceTypeSet": each(found, instanceType.describe), "NextToken": next}, nil
+}
+
+func (c *Cloud) describeOfferings(call Call) (wire.Fields, error) {
+	kind, locations := cmp.Or(call.Input.Text("LocationType"), "region"), []string{call.Region}
+	if kind != "region" {
+		locations = nil
+		for _, letter := range zoneLetters {
+			locations = append(locations, call.Region+letter)
+		}
+	}
+	if wanted, filtered := filters(call)["location"]; filtered {
+		locations = slices.DeleteFunc(locations, func(location string) bool { return !slices.Contains(wanted, location) })
+	}
+	var offerings []wire.Fields
+	for _, t := range c.offered(call) {
+		for _, location := range locations {
+			offerings = append(offerings, wire.Fields{"InstanceType": t.name, "LocationType": kind, "Location": location})
+		}
+	}
+	offerings, next := page(offerings, call.Input.Number("NextToken"), cmp.Or(call.Input.Number("MaxResults"), 1000))
+	return wire.Fields{"InstanceTypeOfferingSet": offerings, "NextToken": next}, nil
+}

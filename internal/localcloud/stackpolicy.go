@@ -1,0 +1,61 @@
+package localcloud
+
+import (
+	"encoding/json"
+	"fmt"
+	"path"
+	"slices"
+
+	"clusterform/internal/localcloud/wire"
+)
+
+// objection returns why the running update's stack policy forbids an action on a resource, or "".
+// A policy covers only its own stack, and whatever it does not allow is denied.
+func (s *stack) objection(logicalID, action string) string {
+	if s.updatePolicy == "" {
+		return ""
+	}
+	var policy wire.Fields
+	_ = json.Unmarshal([]byte(s.updatePolicy), &policy)
+	target, allowed := "LogicalResourceId/"+logicalID, false
+	for i, statement := range policy.Children("Statement") {
+		if !covers(statement, "Action", action) || !covers(statement, "Resource", target) ||
+			!meets(statement.Child("Condition"), s.resources[logicalID].Type) {
+			continue
+		}
+		if statement.Text("Effect") == "Deny" {
+			return fmt.Sprintf("Action denied by stack policy: Statement [#%d] has a Deny effect on action [%s] for resource [%s];",
+				i+1, action, target)
+		}
+		allowed = true
+	}
+	if allowed {
+		return ""
+	}
+	return fmt.Sprintf("Action not allowed by stack policy: no statement allows [%s] for resource [%s];", action, target)
+}
+
+func covers(statement wire.Fields, key, value string) bool {
+	if statement.Has("Not" + key) {
+		return !matchesAny(statement.Texts("Not"+key), value)
+	}
+	return matchesAny(statement.Texts(key), value)
+}
+
+// meets evaluates the only condition that a stack policy can have.
+func meets(condition wire.Fields, resourceType string) bool {
+	for operator := range condition {
+		if !matchesAny(condition.Child(operator).Texts("ResourceType"), resourceType) {
+			return false
+		}
+	}
+	return true
+}
+
+// matchesAny reads * and ? as wildcards.
+func matchesAny(patterns []string, value string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matched, _ := path.Match(pattern, value)
+		return matched || pattern == "*" || pattern == value
+	})
+}
