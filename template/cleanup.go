@@ -76,7 +76,7 @@ func (c *cluster) functionRole(name string, grants []cfn.Map) any {
 	properties := c.roleProperties(name+"Role", c.iamPath(), "lambda.amazonaws.com")
 	properties["Policies"] = []cfn.Map{{"PolicyName": c.policyName("LambdaPolicy"), "PolicyDocument": cfn.PolicyDocument(grants...)}}
 	if c.Config.DeploymentSettings.LambdaFunctionsVPCConfig != nil {
-		properties["ManagedPolicyArns"] = []string{c.awsPolicy("service-role/AWSLambdaVPCAccessExecutionRole")}
+		properties["ManagedPolicyArns"] = []any{cfn.GlobalARN("iam", "aws", "policy/service-role/AWSLambdaVPCAccessExecutionRole")}
 	}
 	id := name + "FunctionExecutionRole"
 	if properties["RoleName"] != nil {

@@ -2,7 +2,6 @@ package template
 
 import (
 	"crypto/sha256"
-	"errors"
 	"fmt"
 
 	"clusterform/internal/config"
@@ -35,7 +34,7 @@ func Compile(in Input) (Output, error) {
 		return Output{}, err
 	}
 	c := newCluster(in, deployed)
-	if err := errors.Join(c.checkClusterTemplate(), c.checkComputeResources()); err != nil {
+	if err := c.checkBuildable(); err != nil {
 		return Output{}, err
 	}
 	if err := c.addAll(); err != nil {
@@ -55,13 +54,6 @@ func newCluster(in Input, deployed deployedTemplate) *cluster {
 // resolvedConfig returns a copy of the config, completed from the facts.
 func (in Input) resolvedConfig() *config.Cluster {
 	return in.Config.Resolved(in.Region, func(id string) string { return in.Facts.Reservations[id].InstanceType })
-}
-
-func (c *cluster) checkClusterTemplate() error {
-	if c.Config.DevSettings.ClusterTemplate != "" {
-		return errors.New("DevSettings.ClusterTemplate: a cluster cannot be built from a template of your own: remove the field")
-	}
-	return nil
 }
 
 // addFoundation declares the parts that an update must not replace, and that the others build on.

@@ -48,7 +48,8 @@ func (c *cluster) addIdentity(t *cfn.Template, name string, iam config.NodeIAM, 
 func (c *cluster) addNodeRole(t *cfn.Template, id string, iam config.NodeIAM) *cfn.Resource {
 	policies := iam.PolicyARNs()
 	if c.Config.Monitoring.Logs.CloudWatch.Enabled {
-		policies = append(policies, c.awsPolicy("CloudWatchAgentServerPolicy"))
+		// The partition is spelled out, so that the ARN is seen to be a repeat if the user attaches it too.
+		policies = append(policies, "arn:"+facts.Partition(c.Region)+":iam::aws:policy/CloudWatchAgentServerPolicy")
 	}
 	properties := c.roleProperties(id, c.nodePath(), cfn.Concat("ec2.", cfn.Ref(cfn.URLSuffix)))
 	properties["ManagedPolicyArns"] = distinct(policies)
@@ -80,11 +81,6 @@ func attach(t *cfn.Template, id, name string, role *cfn.Resource, grants []cfn.M
 
 func (c *cluster) policyName(name string) string {
 	return cmp.Or(c.prefixedName(name, policyType), name)
-}
-
-// awsPolicy spells out the partition, so that the ARN is seen to be the same as one that the user attaches.
-func (c *cluster) awsPolicy(name string) string {
-	return "arn:" + facts.Partition(c.Region) + ":iam::aws:policy/" + name
 }
 
 // resourcePrefix splits Iam.ResourcePrefix into an IAM path and the start of names. Either may be empty.

@@ -7,9 +7,6 @@ import (
 	"clusterform/template/cfn"
 )
 
-// maxComputeResources follows from the two outputs that the queues' stack has for each launch template.
-const maxComputeResources = cfn.MaxOutputs / 2
-
 // queueStack is the nested stack that holds all the queues.
 type queueStack struct {
 	*cluster
@@ -17,24 +14,6 @@ type queueStack struct {
 	// dna and efsARNs are alike for all queues, and already imported.
 	dna     cfn.Map
 	efsARNs []any
-}
-
-func (c *cluster) checkComputeResources() error {
-	count := 0
-	for _, queue := range c.Config.Scheduling.SlurmQueues {
-		count += len(queue.ComputeResources)
-		for _, resource := range queue.ComputeResources {
-			if len(resource.InstanceTypes()) == 0 {
-				return fmt.Errorf("%s: no instance type is known: give InstanceType or Instances", resource.Path())
-			}
-		}
-	}
-	if count > maxComputeResources {
-		return fmt.Errorf("%s: %d compute resources pass the limit of %d, which follows from CloudFormation's %d outputs for a stack: "+
-			"merge some with Instances, or split the cluster",
-			c.Config.Scheduling.Path("SlurmQueues"), count, maxComputeResources, cfn.MaxOutputs)
-	}
-	return nil
 }
 
 // addQueues returns the nested stack, and the index of its launch templates that the head node launches from.
