@@ -7,8 +7,11 @@ package localcloud
 
 import (
 	"context"
+	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/netip"
 	"slices"
 	"sort"
 	"sync"
@@ -64,7 +67,7 @@ type Cloud struct {
 func New(timer clock.Clock) *Cloud {
 	c := &Cloud{
 		timeline:  timeline{clock: timer, now: timer.Now()},
-		client:    &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16}, CheckRedirect: keepRedirect},
+		client:    &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 16, DialContext: dialLoopback}, CheckRedirect: keepRedirect},
 		answers:   map[string]func(Call) map[string]any{},
 		storage:   newStorage(timer),
 		formation: formation{pace: time.Minute},
@@ -76,6 +79,14 @@ func New(timer clock.Clock) *Cloud {
 	c.server = httptest.NewServer(http.HandlerFunc(c.serve))
 	c.URL = c.server.URL
 	return c
+}
+
+// dialLoopback keeps on this machine the requests that are not AWS calls, such as one for a custom action's script.
+func dialLoopback(ctx context.Context, network, address string) (net.Conn, error) {
+	if target, err := netip.ParseAddrPort(address); err != nil || !target.Addr().IsLoopback() {
+		return nil, fmt.Errorf("the local cloud does not reach %s", address)
+	}
+	return new(net.Dialer).DialContext(ctx, network, address)
 }
 
 // keepRedirect hands S3's 301 to the SDK, as the SDK's own HTTP client does.

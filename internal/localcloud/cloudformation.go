@@ -27,7 +27,7 @@ var cloudFormationService = service{
 		"DescribeStacks":         (*Cloud).describeStacks,
 		"DescribeStackEvents":    onStack((*Cloud).describeStackEvents),
 		"DescribeStackResource":  onStack((*Cloud).describeStackResource),
-		"DescribeStackResources": onStack((*Cloud).describeStackResources),
+		"DescribeStackResources": (*Cloud).describeStackResources,
 		"ListStackResources":     onStack((*Cloud).listStackResources),
 	},
 	resource: func(_ *Cloud, call Call) string {

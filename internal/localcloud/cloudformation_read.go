@@ -80,7 +80,23 @@ func (*Cloud) describeStackResource(s *stack, call Call) (wire.Fields, error) {
 	return wire.Fields{"StackResourceDetail": s.describeResources(name, "LastUpdatedTimestamp")[0]}, nil
 }
 
-func (*Cloud) describeStackResources(s *stack, call Call) (wire.Fields, error) {
+// describeStackResources can find the stack from the physical id of one of its resources.
+func (c *Cloud) describeStackResources(call Call) (wire.Fields, error) {
+	physicalID := call.Input.Text("PhysicalResourceId")
+	if physicalID == "" {
+		return onStack(firstResources)(c, call)
+	}
+	for _, s := range c.formation.stacks {
+		for _, r := range s.resources {
+			if s.region == call.Region && r.PhysicalID == physicalID && !r.gone() {
+				return firstResources(c, s, call)
+			}
+		}
+	}
+	return nil, invalid("Stack for %s does not exist", physicalID)
+}
+
+func firstResources(_ *Cloud, s *stack, call Call) (wire.Fields, error) {
 	first, _ := page(s.describeResources(call.Input.Text("LogicalResourceId"), "Timestamp"), 0, stackPageSize)
 	return wire.Fields{"StackResources": first}, nil
 }

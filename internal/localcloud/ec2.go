@@ -22,15 +22,16 @@ var ec2Service = service{
 		"DescribeRouteTables":           describeRouteTables,
 		"DescribeVpcAttribute":          single("VpcId", "InvalidVpcID.NotFound", describeVPCAttribute),
 
-		"DescribeSubnets":           lookup{"SubnetId", "SubnetSet", "subnet-id", "InvalidSubnetID.NotFound", describeSubnet}.handle,
-		"DescribeVpcs":              lookup{"VpcId", "VpcSet", "vpc-id", "InvalidVpcID.NotFound", describeVPC}.handle,
-		"DescribeSecurityGroups":    lookup{"GroupId", "SecurityGroupInfo", "group-id", "InvalidGroup.NotFound", describeSecurityGroup}.handle,
-		"DescribeKeyPairs":          lookup{"KeyName", "KeySet", "key-name", "InvalidKeyPair.NotFound", describeKeyPair}.handle,
-		"DescribeVolumes":           lookup{"VolumeId", "VolumeSet", "volume-id", "InvalidVolume.NotFound", describeVolume}.handle,
-		"DescribeSnapshots":         lookup{"SnapshotId", "SnapshotSet", "snapshot-id", "InvalidSnapshot.NotFound", describeSnapshot}.handle,
-		"DescribeAddresses":         lookup{"PublicIp", "AddressesSet", "public-ip", "InvalidAddress.NotFound", describeAddress}.handle,
-		"DescribePlacementGroups":   describePlacementGroups,
-		"DescribeNetworkInterfaces": lookup{"NetworkInterfaceId", "NetworkInterfaceSet", "network-interface-id", "InvalidNetworkInterfaceID.NotFound", describeInterface}.handle,
+		"DescribeSubnets":             lookup{"SubnetId", "SubnetSet", "subnet-id", "InvalidSubnetID.NotFound", describeSubnet}.handle,
+		"DescribeVpcs":                lookup{"VpcId", "VpcSet", "vpc-id", "InvalidVpcID.NotFound", describeVPC}.handle,
+		"DescribeSecurityGroups":      lookup{"GroupId", "SecurityGroupInfo", "group-id", "InvalidGroup.NotFound", describeSecurityGroup}.handle,
+		"DescribeKeyPairs":            lookup{"KeyName", "KeySet", "key-name", "InvalidKeyPair.NotFound", describeKeyPair}.handle,
+		"DescribeVolumes":             lookup{"VolumeId", "VolumeSet", "volume-id", "InvalidVolume.NotFound", describeVolume}.handle,
+		"DescribeSnapshots":           lookup{"SnapshotId", "SnapshotSet", "snapshot-id", "InvalidSnapshot.NotFound", describeSnapshot}.handle,
+		"DescribeAddresses":           lookup{"PublicIp", "AddressesSet", "public-ip", "InvalidAddress.NotFound", describeAddress}.handle,
+		"DescribePlacementGroups":     describePlacementGroups,
+		"DescribeNetworkInterfaces":   lookup{"NetworkInterfaceId", "NetworkInterfaceSet", "network-interface-id", "InvalidNetworkInterfaceID.NotFound", describeInterface}.handle,
+		"DescribeCapacityBlockStatus": lookup{"CapacityBlockId", "CapacityBlockStatusSet", "", "InvalidCapacityBlockId.NotFound", describeBlock}.handle,
 		"DescribeCapacityReservations": lookup{
 			"CapacityReservationId", "CapacityReservationSet", "", "InvalidCapacityReservationId.NotFound", describeReservation,
 		}.handle,
@@ -118,6 +119,10 @@ func describeReservation(id string, call Call) wire.Fields {
 		"InstanceType": "c5.xlarge", "InstancePlatform": "Linux/UNIX", "AvailabilityZone": call.Region + "a",
 		"TotalInstanceCount": 10, "AvailableInstanceCount": 10,
 	}
+}
+
+func describeBlock(id string, _ Call) wire.Fields {
+	return wire.Fields{"CapacityBlockId": id, "InterconnectStatus": "ok", "TotalCapacity": 9, "TotalUnavailableCapacity": 0}
 }
 
 func (*Cloud) runInstances(call Call) (wire.Fields, error) {

@@ -136,6 +136,14 @@ func (c *Cloud) SetTags(nameOrID string, tags map[string]string) {
 	c.formation.mustLookUp(nameOrID).tags = maps.Clone(tags)
 }
 
+// SetResource gives a stack a resource with that physical id, as a custom resource's reply does to its parent.
+func (c *Cloud) SetResource(nameOrID, logicalID, resourceType, physicalID string) {
+	defer c.enter()()
+	s := c.formation.mustLookUp(nameOrID)
+	s.resources[logicalID] = &resource{Resource: &evaluate.Resource{Type: resourceType, PhysicalID: physicalID}}
+	c.mark(s, logicalID, "CREATE_COMPLETE", "")
+}
+
 // Protect switches termination protection on or off.
 func (c *Cloud) Protect(nameOrID string, on bool) {
 	defer c.enter()()

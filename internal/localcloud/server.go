@@ -180,6 +180,10 @@ func actions(call Call) (action string, also []string) {
 		return "", nil
 	case "Invoke":
 		return "lambda:InvokeFunction", nil
+	case "RunInstances":
+		if call.Input.Has("TagSpecification") {
+			also = []string{"ec2:CreateTags"}
+		}
 	case "CreateStack", "UpdateStack":
 		if call.Input.Has("StackPolicyBody") || call.Input.Has("StackPolicyDuringUpdateBody") {
 			also = []string{"cloudformation:SetStackPolicy"}
