@@ -53,12 +53,11 @@ func (m *mixer) graft(declared *config.Field, section, donor *document.Node) {
 }
 
 func (m *mixer) graftItem(declared *config.Field, list *document.Node, donors []*document.Node) {
-	if len(list.Items) == 0 {
-		return
-	}
 	i := m.random.IntN(len(list.Items))
 	if len(donors) == 0 || m.random.IntN(8) == 0 {
-		list.Items = slices.Delete(list.Items, i, i+1)
+		if len(list.Items) > 1 {
+			list.Items = slices.Delete(list.Items, i, i+1)
+		}
 		return
 	}
 	donor := pick(m, donors...)

@@ -1,0 +1,16 @@
+# Only what the schema requires.
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: t3.medium
+  Networking:
+    SubnetId: subnet-0a1b2c3d4e5f6000a
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking:
+        SubnetIds: [subnet-0a1b2c3d4e5f6000a]
+      ComputeResources:
+        - Name: small
+          InstanceType: c5.large

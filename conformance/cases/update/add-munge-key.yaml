@@ -1,0 +1,34 @@
+# All nodes share the munge key.
+# Needs: StoppedFleet StoppedLoginNodes
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+LoginNodes:
+  Pools:
+    - {Name: shells, InstanceType: t3.large, Count: 1, Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmSettings: {MungeKeySecretArn: "arn:aws:secretsmanager:us-east-1:123456789012:secret:munge-a1B2c3"}
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+LoginNodes:
+  Pools:
+    - {Name: shells, InstanceType: t3.large, Count: 1, Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}}

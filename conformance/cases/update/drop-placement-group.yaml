@@ -1,0 +1,29 @@
+# A managed placement group must be empty before it goes.
+# Needs: StoppedFleet
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmSettings: {QueueUpdateStrategy: TERMINATE}
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a], PlacementGroup: {Enabled: true}}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmSettings: {QueueUpdateStrategy: TERMINATE}
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a], PlacementGroup: {Enabled: false}}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}

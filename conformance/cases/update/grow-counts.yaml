@@ -1,0 +1,27 @@
+# MinCount rises, and MaxCount by as much.
+# Needs: nothing
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge, MinCount: 1, MaxCount: 4}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge, MinCount: 3, MaxCount: 6}

@@ -1,0 +1,34 @@
+# A pool goes while no login node runs.
+# Needs: nothing
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+LoginNodes:
+  Pools:
+    - {Name: shells, InstanceType: t3.large, Count: 0, Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}}
+    - {Name: guests, InstanceType: t3.large, Count: 0, Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+LoginNodes:
+  Pools:
+    - {Name: shells, InstanceType: t3.large, Count: 0, Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}}

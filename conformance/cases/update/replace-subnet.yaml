@@ -1,0 +1,27 @@
+# A queue moves to another zone.
+# Needs: StoppedFleet
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000b]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}

@@ -1,0 +1,31 @@
+# Launch settings change, and DRAIN replaces the nodes.
+# Needs: nothing
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmSettings: {QueueUpdateStrategy: DRAIN}
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmSettings: {QueueUpdateStrategy: DRAIN}
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      CapacityType: SPOT
+      Tags: [{Key: market, Value: spot}]
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge, SpotPrice: 0.2}
