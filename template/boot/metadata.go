@@ -2,7 +2,6 @@ package boot
 
 import (
 	"cmp"
-	"strings"
 
 	"clusterform/template/cfn"
 )
@@ -72,9 +71,8 @@ func (c Cluster) attributeFiles(dna cfn.Map) cfn.Map {
 	return cfn.Map{dnaPath: initFile("000644", cfn.JSONText(dna)), extraPath: initFile("000644", c.extraAttributes())}
 }
 
-// extraAttributes is the user's JSON, spelled so that CloudFormation finds no dynamic reference in its strings.
 func (c Cluster) extraAttributes() string {
-	return strings.ReplaceAll(cmp.Or(c.Config.DevSettings.Cookbook.ExtraChefAttributes, "{}"), "{{resolve:", `{\u007bresolve:`)
+	return cfn.EscapeJSON(cmp.Or(c.Config.DevSettings.Cookbook.ExtraChefAttributes, "{}"))
 }
 
 func attributesSection(files cfn.Map) cfn.Map {
