@@ -39,9 +39,9 @@ func decodedSize(text string) int {
 }
 
 // Parameter returns an error unless a Systems Manager parameter exists. It does not decrypt the value.
-func (v *View) Parameter(arn string) error {
-	return exists(v, topic{"parameter", "ssm:GetParameter"}, arn, func(ctx context.Context) (any, error) {
-		return ssm.NewFromConfig(v.account.cfg).GetParameter(ctx, &ssm.GetParameterInput{Name: &arn})
+func (v *View) Parameter(name string) error {
+	return exists(v, topic{"parameter", "ssm:GetParameter"}, name, func(ctx context.Context) (any, error) {
+		return ssm.NewFromConfig(v.account.cfg).GetParameter(ctx, &ssm.GetParameterInput{Name: &name})
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"clusterform/internal/lookup"
 )
@@ -44,6 +45,14 @@ func (p *probe) found(path string, err error) bool {
 	return err == nil
 }
 
+// seen is found for a thing that only the nodes have to reach: a failure is a warning.
+func (p *probe) seen(path string, err error) bool {
+	if p.isNews(err) {
+		p.warn(path, "make sure that the nodes can read this, since it could not be checked: %v", err)
+	}
+	return err == nil
+}
+
 // isNews reports whether err is a failure that this validator has not met before.
 func (p *probe) isNews(err error) bool {
 	if err == nil || errors.Is(err, lookup.ErrPending) || slices.Contains(p.reported, err) {
@@ -51,4 +60,20 @@ func (p *probe) isNews(err error) bool {
 	}
 	p.reported = append(p.reported, err)
 	return true
+}
+
+// listed words a list for a message, as in "a, b and c". A long one is cut short.
+func listed[T any](items []T) string {
+	const most = 10
+	words := make([]string, min(len(items), most))
+	for i := range words {
+		words[i] = fmt.Sprint(items[i])
+	}
+	if len(items) > most {
+		words = append(words, fmt.Sprintf("%d more", len(items)-most))
+	}
+	if last := len(words) - 1; last > 0 {
+		return strings.Join(words[:last], ", ") + " and " + words[last]
+	}
+	return strings.Join(words, "")
 }

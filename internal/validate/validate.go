@@ -26,10 +26,10 @@ type Input struct {
 func Offline(in Input) []Finding {
 	in.Config = in.Config.Resolved(in.Region, func(string) string { return "" })
 	var findings []Finding
-	for _, validator := range offlineValidators() {
-		if !in.suppresses(validator.name) {
+	for _, validator := range in.unsuppressed() {
+		if validator.offline != nil {
 			c := &check{Input: in, validator: validator.name}
-			validator.run(c)
+			validator.offline(c)
 			findings = append(findings, c.findings...)
 		}
 	}
@@ -39,15 +39,18 @@ func Offline(in Input) []Finding {
 // All returns the findings of Offline and those that need the account, the most severe first. What is missing
 // or denied is a finding. The error is for when AWS gave no verdict, as in lookup.Account.Read.
 func All(ctx context.Context, account *lookup.Account, in Input) ([]Finding, error) {
-	validators := slices.DeleteFunc(onlineValidators(), func(v online) bool { return in.suppresses(v.name) })
+	online := slices.DeleteFunc(in.unsuppressed(), func(v validator) bool { return v.online == nil })
+	if len(online) == 0 {
+		return Offline(in), nil
+	}
 	var findings []Finding
 	err := account.Read(ctx, in.Config, in.PinnedImage, func(view *lookup.View) {
 		findings = nil
 		resolved := in
 		resolved.Config = view.Cluster
-		for _, validator := range validators {
+		for _, validator := range online {
 			p := &probe{check: check{Input: resolved, validator: validator.name}, aws: view}
-			validator.run(p)
+			validator.online(p)
 			findings = append(findings, p.findings...)
 		}
 	})
@@ -57,8 +60,11 @@ func All(ctx context.Context, account *lookup.Account, in Input) ([]Finding, err
 	return ordered(append(Offline(in), findings...)), nil
 }
 
-func (in Input) suppresses(validator string) bool {
-	return slices.Contains(in.Suppress, "ALL") || slices.Contains(in.Suppress, "type:"+validator)
+func (in Input) unsuppressed() []validator {
+	if slices.Contains(in.Suppress, "ALL") {
+		return nil
+	}
+	return slices.DeleteFunc(validators(), func(v validator) bool { return slices.Contains(in.Suppress, "type:"+v.name) })
 }
 
 func ordered(findings []Finding) []Finding {

@@ -1,0 +1,130 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"clusterform/internal/config"
+)
+
+func lustres(cluster *config.Cluster) (all []*config.LustreSettings) {
+	for _, storage := range storages(cluster, config.FSxLustre) {
+		all = append(all, storage.Lustre)
+	}
+	return all
+}
+
+func isPersistent(fs *config.LustreSettings) bool {
+	return strings.HasPrefix(fs.DeploymentType, "PERSISTENT")
+}
+
+// capacitiesOf returns the sizes in GiB that a file system comes in: multiples of step, and some smaller ones.
+// The step is 0 where other settings are wrong.
+func capacitiesOf(fs *config.LustreSettings) (small []int, step int) {
+	switch {
+	case fs.DeploymentType == "SCRATCH_1":
+		return []int{1200, 2400}, 3600
+	case fs.DeploymentType == "PERSISTENT_1" && fs.StorageType == "HDD":
+		return nil, map[int]int{12: 6000, 40: 1800}[orZero(fs.PerUnitStorageThroughput)]
+	default:
+		return []int{1200}, 2400
+	}
+}
+
+func lustreCapacity(c *check) {
+	for _, fs := range lustres(c.Config) {
+		small, step := capacitiesOf(fs)
+		switch size, path := orZero(fs.StorageCapacity), fs.Path("StorageCapacity"); {
+		case fs.FileSystemID != "" || fs.BackupID != "":
+		case size == 0:
+			c.fail(path, "a new file system needs a size: give it in GiB")
+		case step != 0 && size%step != 0 && !slices.Contains(small, size):
+			c.fail(path, "a %s file system cannot have %d GiB: choose among %s, and on in steps of %d",
+				fs.DeploymentType, size, listed(append(small, step, 2*step)), step)
+		}
+	}
+}
+
+func lustreDrives(c *check) {
+	ssdSpeeds := map[string][]int{"PERSISTENT_1": {50, 100, 200}, "PERSISTENT_2": {125, 250, 500, 1000}}
+	for _, fs := range lustres(c.Config) {
+		speed, speedPath := orZero(fs.PerUnitStorageThroughput), fs.Path("PerUnitStorageThroughput")
+		if fs.StorageType == "HDD" {
+			if fs.DeploymentType != "PERSISTENT_1" {
+				c.fail(fs.Path("StorageType"), "only PERSISTENT_1 comes on HDD: set that DeploymentType, or use SSD")
+			}
+			if speed != 12 && speed != 40 {
+				c.fail(speedPath, "HDD comes at two speeds: give 12 or 40")
+			}
+			continue
+		}
+		if fs.DriveCacheType != "" {
+			c.fail(fs.Path("DriveCacheType"), "only HDD has a drive cache: remove it")
+		}
+		switch speeds := ssdSpeeds[fs.DeploymentType]; {
+		case speed == 0 || slices.Contains(speeds, speed):
+		case speeds == nil:
+			c.fail(speedPath, "this file system has no speed to choose: remove it")
+		default:
+			c.fail(speedPath, "%s on SSD does not come at %d: choose among %s", fs.DeploymentType, speed, listed(speeds))
+		}
+	}
+}
+
+// needs fails each of the keys that is in effect, because what it depends on is not.
+func (c *check) needs(fs *config.LustreSettings, advice string, keys ...string) {
+	for _, key := range keys {
+		if value := fs.Source().Get(key).Scalar(); value != "" && value != "0" {
+			c.fail(fs.Path(key), "%s, or remove it", advice)
+		}
+	}
+}
+
+const needsPersistence = "it is for persistent file systems: set DeploymentType to PERSISTENT_1 or PERSISTENT_2"
+
+func lustrePersistence(c *check) {
+	for _, fs := range lustres(c.Config) {
+		if !isPersistent(fs) {
+			c.needs(fs, needsPersistence, "KmsKeyId", "PerUnitStorageThroughput")
+		} else if orZero(fs.PerUnitStorageThroughput) == 0 {
+			c.fail(fs.Path("PerUnitStorageThroughput"), "a %s file system needs a speed: give it in MB/s for each TiB", fs.DeploymentType)
+		}
+	}
+}
+
+func lustreBackups(c *check) {
+	const retention = "AutomaticBackupRetentionDays"
+	for _, fs := range lustres(c.Config) {
+		if orZero(fs.AutomaticBackupRetentionDays) == 0 {
+			c.needs(fs, "automatic backups are off: set "+retention, "DailyAutomaticBackupStartTime", "CopyTagsToBackups")
+			continue
+		}
+		if !isPersistent(fs) {
+			c.needs(fs, needsPersistence, retention)
+		}
+		if fs.ImportPath+fs.ExportPath+fs.AutoImportPolicy != "" || fs.ImportedFileChunkSize != nil {
+			c.fail(fs.Path(retention), "FSx does not back up a file system that is linked to S3: remove it, or the import and export settings")
+		}
+	}
+}
+
+func lustreBackupExists(p *probe) {
+	for _, fs := range lustres(p.Config) {
+		if fs.BackupID != "" {
+			p.found(fs.Path("BackupId"), p.aws.Backup(fs.BackupID))
+		}
+	}
+}
+
+func newLustreInOneSubnet(c *check) {
+	var subnets []field
+	for _, queue := range queues(c.Config) {
+		subnets = append(subnets, subnetsOf(queue)...)
+	}
+	subnets, _ = firsts(subnets)
+	for _, storage := range storages(c.Config, config.FSxLustre) {
+		if storage.Managed() && len(subnets) > 1 {
+			c.fail(storage.Path(), "a new file system serves one subnet, and the queues use %d: put them all in one, or bring a file system by FileSystemId", len(subnets))
+		}
+	}
+}

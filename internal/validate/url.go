@@ -1,0 +1,99 @@
+package validate
+
+import (
+	"slices"
+	"strings"
+
+	"clusterform/internal/config"
+)
+
+// No finding quotes an https URL, which may carry a token.
+
+// schemeOf returns the scheme of a URL in lower case, or "".
+func schemeOf(address string) string {
+	scheme, _, found := strings.Cut(address, ":")
+	if !found || !spelledWith(scheme, letters+digits+"+-.") || !spelledWith(scheme[:1], letters) {
+		return ""
+	}
+	return strings.ToLower(scheme)
+}
+
+// splitS3 takes s3://bucket/key apart. hasKey says that a slash follows the bucket. Any other URL has no bucket.
+func splitS3(address string) (bucket, key string, hasKey bool) {
+	rest, ok := strings.CutPrefix(address, "s3://")
+	if !ok {
+		return "", "", false
+	}
+	return strings.Cut(rest, "/")
+}
+
+// isBucketName is as lenient as S3 has ever been.
+func isBucketName(name string) bool { return spelledWith(name, letters+digits+"._-") }
+
+func settingURLs(cluster *config.Cluster) []field {
+	dev, slurm := &cluster.DevSettings, &cluster.Scheduling.SlurmSettings
+	return slices.Concat(
+		fieldOf(slurm.Section, "CustomSlurmSettingsIncludeFile", slurm.CustomSlurmSettingsIncludeFile),
+		fieldOf(dev.Cookbook.Section, "ChefCookbook", dev.Cookbook.ChefCookbook),
+		fieldOf(dev.Section, "NodePackage", dev.NodePackage),
+		fieldOf(dev.Section, "AwsBatchCliPackage", dev.AWSBatchCLIPackage),
+		fieldOf(dev.Section, "ClusterTemplate", dev.ClusterTemplate),
+	)
+}
+
+func scriptURLs(cluster *config.Cluster) (addresses []field) {
+	for _, n := range nodes(cluster) {
+		for _, script := range slices.Concat(n.actions.OnNodeStart.Scripts(), n.actions.OnNodeConfigured.Scripts(), n.actions.OnNodeUpdated.Scripts()) {
+			addresses = append(addresses, field{script.Script, script.Path("Script")})
+		}
+	}
+	return addresses
+}
+
+func urlForms(urls func(*config.Cluster) []field) func(*check) {
+	return func(c *check) {
+		for _, address := range urls(c.Config) {
+			switch bucket, key, hasKey := splitS3(address.value); {
+			case schemeOf(address.value) == "https":
+			case !hasKey:
+				c.fail(address.path, "nodes cannot download this: write s3://bucket/key or an https:// URL")
+			case !isBucketName(bucket) || key == "":
+				c.warn(address.path, "this names no object in S3: write s3://bucket/key")
+			}
+		}
+	}
+}
+
+func urlsAnswer(urls func(*config.Cluster) []field) func(*probe) {
+	return func(p *probe) {
+		for _, address := range urls(p.Config) {
+			if bucket, key, _ := splitS3(address.value); isBucketName(bucket) && key != "" {
+				p.seen(address.path, p.aws.Object(bucket, key))
+			} else if schemeOf(address.value) == "https" {
+				p.seen(address.path, p.aws.Download(address.value))
+			}
+		}
+	}
+}
+
+const bucketPath = "CustomS3Bucket"
+
+func bucketIsVersioned(p *probe) {
+	switch bucket := p.Config.CustomS3Bucket; {
+	case bucket == "":
+	case !isBucketName(bucket):
+		p.fail(bucketPath, "%q cannot be a bucket: give its name alone", bucket)
+	default:
+		if versioned, err := p.aws.IsVersioned(bucket); p.found(bucketPath, err) && !versioned {
+			p.fail(bucketPath, "a rollback reads earlier versions of the cluster's files: enable versioning on %s", bucket)
+		}
+	}
+}
+
+func bucketInRegion(p *probe) {
+	if bucket := p.Config.CustomS3Bucket; isBucketName(bucket) {
+		if region, err := p.aws.BucketRegion(bucket); p.found(bucketPath, err) && region != p.Region {
+			p.fail(bucketPath, "%s is in %s: give a bucket in %s", bucket, region, p.Region)
+		}
+	}
+}
