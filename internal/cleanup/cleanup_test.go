@@ -1,0 +1,207 @@
+package cleanup
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"clusterform/internal/clock"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/protocol"
+)
+
+const (
+	zone      = "Z0123456789"
+	bucket    = "artifacts"
+	directory = "parallelcluster/3.14.2/clusters/hpc-0123456789abcdef"
+)
+
+var (
+	fleetJob   = properties{Action: "TERMINATE_EC2_INSTANCES", StackName: "hpc"}
+	recordsJob = properties{Action: "DELETE_DNS_RECORDS", ClusterHostedZone: zone, ClusterDNSDomain: "hpc.example."}
+	filesJob   = properties{Action: "DELETE_S3_ARTIFACTS", ResourcesS3Bucket: bucket, ArtifactS3RootDirectory: directory}
+)
+
+// account holds one of each thing that is cleaned up.
+type account struct {
+	*localcloud.Cloud
+	handler *Handler
+	t       *testing.T
+}
+
+func newAccount(t *testing.T) account {
+	simulated := clock.NewSimulated(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC))
+	cloud := localcloud.New(simulated)
+	t.Cleanup(cloud.Close)
+	cloud.AddInstance(nodeOf("hpc"))
+	cloud.AddRecord(zone, address("node.hpc.example."))
+	cloud.AddBucket(localcloud.Bucket{Name: bucket})
+	cloud.Put(bucket, directory+"/configs/cluster-config.yaml", []byte("x"))
+	return account{cloud, &Handler{aws: cloud.Config(), clock: simulated, log: slog.New(slog.DiscardHandler)}, t}
+}
+
+func nodeOf(cluster string) localcloud.Instance {
+	return localcloud.Instance{Tags: map[string]string{"parallelcluster:cluster-name": cluster}}
+}
+
+func address(name string) localcloud.Record {
+	return localcloud.Record{Name: name, Type: "A", Value: "10.0.0.1"}
+}
+
+// left names the kinds of thing that are still there.
+func (a account) left() string {
+	var kinds []string
+	if a.Instances()[0].State != "terminated" {
+		kinds = append(kinds, "node")
+	}
+	if len(a.Records(zone)) > 0 {
+		kinds = append(kinds, "record")
+	}
+	if a.Versions(bucket, directory+"/") > 0 {
+		kinds = append(kinds, "file")
+	}
+	return strings.Join(kinds, " ")
+}
+
+func request(cloud *localcloud.Cloud, kind string, properties any) []byte {
+	event := protocol.Event{
+		RequestType: kind, RequestID: "request", StackID: "stack", LogicalResourceID: "Job", ResponseURL: cloud.ReplyURL("request"),
+	}
+	if kind != protocol.Create {
+		event.PhysicalResourceID = "issued"
+	}
+	event.ResourceProperties, _ = json.Marshal(properties)
+	payload, _ := json.Marshal(event)
+	return payload
+}
+
+func (a account) send(ctx context.Context, kind string, properties any) localcloud.Reply {
+	a.t.Helper()
+	before := len(a.Replies())
+	if err := a.handler.Handle(ctx, request(a.Cloud, kind, properties)); err != nil || len(a.Replies()) != before+1 {
+		a.t.Fatalf("%d replies, %v", len(a.Replies())-before, err)
+	}
+	return a.Replies()[before]
+}
+
+// mustDelete wants SUCCESS.
+func (a account) mustDelete(job properties) {
+	a.t.Helper()
+	if reply := a.send(a.t.Context(), protocol.Delete, job); reply.Status != "SUCCESS" || reply.PhysicalResourceID != "issued" {
+		a.t.Fatalf("%s: %s", job.Action, reply.Body)
+	}
+}
+
+// mustFail wants FAILED, with a reason that holds the text.
+func (a account) mustFail(properties any, text string) {
+	a.t.Helper()
+	if reply := a.send(a.t.Context(), protocol.Delete, properties); reply.Status != "FAILED" || !strings.Contains(reply.Reason, text) {
+		a.t.Errorf("want a failure with %q, got %s", text, reply.Body)
+	}
+}
+
+// failCalls gives a fault to the next calls to AWS, or to all for a negative count.
+func failCalls(count int, fault error) localcloud.Hook {
+	return func(call localcloud.Call) error {
+		if call.Operation == "Reply" || count == 0 {
+			return nil
+		}
+		count--
+		return fault
+	}
+}
+
+func TestOnlyDeleteRemovesAnything(t *testing.T) {
+	a := newAccount(t)
+	for _, job := range []properties{fleetJob, recordsJob, filesJob} {
+		for kind, id := range map[string]string{protocol.Create: "Job", protocol.Update: "issued"} {
+			if reply := a.send(t.Context(), kind, job); reply.Status != "SUCCESS" || reply.PhysicalResourceID != id {
+				t.Errorf("%s: %s", kind, reply.Body)
+			}
+		}
+		if reply := a.send(t.Context(), "Remove", job); reply.Status != "FAILED" {
+			t.Errorf("an unknown request: %s", reply.Body)
+		}
+	}
+	if a.left() != "node record file" {
+		t.Errorf("left: %s", a.left())
+	}
+}
+
+func TestEachJobSurvivesPassingFaults(t *testing.T) {
+	for job, left := range map[properties]string{fleetJob: "record file", recordsJob: "node file", filesJob: "node record"} {
+		for name, trouble := range map[string]func(account){
+			"none":      func(account) {},
+			"throttled": func(a account) { a.Before(failCalls(20, localcloud.ErrThrottled)) },
+			"lost answers": func(a account) {
+				for _, operation := range []string{"TerminateInstances", "ChangeResourceRecordSets", "DeleteObjects"} {
+					a.After(localcloud.On(operation, 1, localcloud.ErrDropped))
+				}
+			},
+			"response URL is down": func(a account) { a.Before(localcloud.On("Reply", 2, localcloud.ErrUnavailable)) },
+		} {
+			t.Run(job.Action+"/"+name, func(t *testing.T) {
+				a := newAccount(t)
+				trouble(a)
+				a.mustDelete(job)
+				if a.left() != left {
+					t.Errorf("left: %s", a.left())
+				}
+				a.mustDelete(job)
+			})
+		}
+	}
+}
+
+func TestLastingFaultsAreReported(t *testing.T) {
+	for job, subject := range map[properties]string{fleetJob: "cluster hpc", recordsJob: zone, filesJob: "s3://" + bucket} {
+		denied := newAccount(t)
+		denied.Before(failCalls(-1, localcloud.ErrDenied))
+		denied.mustFail(job, subject)
+		if calls := len(denied.Calls()); calls != 2 {
+			t.Errorf("%s: a denial took %d calls", job.Action, calls)
+		}
+		down := newAccount(t)
+		down.Before(failCalls(-1, localcloud.ErrUnavailable))
+		down.mustFail(job, "timed out after 14m30s")
+	}
+}
+
+func TestBadPropertiesAreAnswered(t *testing.T) {
+	a := newAccount(t)
+	a.mustFail(properties{Action: "REBOOT"}, `"REBOOT"`)
+	a.mustFail(map[string]any{"Action": []int{1}}, "properties")
+	a.mustFail(properties{Action: fleetJob.Action, StackName: "*"}, "not a cluster name")
+	a.mustFail(properties{Action: recordsJob.Action, ClusterHostedZone: zone, ClusterDNSDomain: "."}, "ClusterDNSDomain")
+	a.mustFail(properties{Action: filesJob.Action, ArtifactS3RootDirectory: directory}, "ResourcesS3Bucket")
+	if a.left() != "node record file" {
+		t.Errorf("left: %s", a.left())
+	}
+}
+
+type transport func(*http.Request) (*http.Response, error)
+
+func (f transport) Do(request *http.Request) (*http.Response, error) { return f(request) }
+
+func TestAPanicIsAnswered(t *testing.T) {
+	a := newAccount(t)
+	a.handler.aws.HTTPClient = transport(func(*http.Request) (*http.Response, error) { panic("broken") })
+	a.mustFail(fleetJob, "broken")
+}
+
+func TestACallThatHangsIsAnsweredInTime(t *testing.T) {
+	a := newAccount(t)
+	a.handler.aws.HTTPClient = transport(func(request *http.Request) (*http.Response, error) {
+		<-request.Context().Done()
+		return nil, request.Context().Err()
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
+	defer cancel()
+	if reply := a.send(ctx, protocol.Delete, filesJob); reply.Status != "FAILED" || !strings.Contains(reply.Reason, "timed out") {
+		t.Errorf("got %s", reply.Body)
+	}
+}
