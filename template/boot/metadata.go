@@ -49,9 +49,9 @@ func (n HeadNode) Metadata() cfn.Map {
 	}}
 }
 
-func (n HeadNode) signal(exitCode, reason string) any {
-	return cfn.Concat(`"$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code=`+exitCode+" --reason=", quote(reason),
-		" --region ", quote(n.Region), " --url ", quote(n.endpoint()), " ", quote(n.WaitHandle))
+func (n HeadNode) signal(exitCode, reason string) text {
+	return text{`"$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code=` + exitCode + " --reason=", quote(reason),
+		" --region ", quote(n.Region), " --url ", quote(n.endpoint()), " ", quote(n.WaitHandle)}
 }
 
 // Metadata is that of the launch template. User data applies deployFiles, and cfn-hup applies update.
@@ -76,11 +76,11 @@ func (c Cluster) extraAttributes() string {
 }
 
 func attributesSection(files cfn.Map) cfn.Map {
-	return cfn.Map{"files": files, "commands": cfn.Map{"merge": cfn.Map{"command": "set -e\n" + source("attributes")}}}
+	return cfn.Map{"files": files, "commands": cfn.Map{"merge": cfn.Map{"command": text{"set -e\n", source("attributes")}.value()}}}
 }
 
 func reconfigureSection(command ...any) cfn.Map {
-	return cfn.Map{"commands": cfn.Map{"update": inChefDirectory(cfn.Concat(loadEnvironment, cfn.Concat(command...)))}}
+	return cfn.Map{"commands": cfn.Map{"update": inChefDirectory(text{loadEnvironment, text(command)}.value())}}
 }
 
 func inChefDirectory(command any) cfn.Map { return cfn.Map{"command": command, "cwd": "/etc/chef"} }

@@ -63,15 +63,15 @@ func (n ComputeNode) UserData() (any, error) {
 		set("OS", n.Config.Image.OS),
 		set("STARTUP_METRIC", strconv.FormatBool(n.Config.DevSettings.ComputeStartupTimeMetricEnabled)),
 		recipeRunner(""),
-		"merge_attributes() {\n"+source("attributes")+"}\n",
+		"merge_attributes() {\n", source("attributes"), "}\n",
 		source("compute"),
 	)
 	return userData{
 		proxy:           n.Proxy,
 		offlineSiblings: n.OfflineSiblings,
-		files: []any{
+		files: text{
 			// On an update the head node reads this entry from the launch template, as plain text.
-			textFile(dnaPath, "0644", cfn.Concat(cfn.JSONText(n.DNA), "\n")),
+			textFile(dnaPath, "0644", text{cfn.JSONText(n.DNA), "\n"}),
 			quotedFile(extraPath, "0644", n.extraAttributes()+"\n"),
 			textFile(setupPath, "0744", setup),
 		},
@@ -100,24 +100,24 @@ func (n LoginNode) UserData() (any, error) {
 	)
 	return userData{
 		proxy: n.Proxy,
-		files: []any{textFile(setupPath, "0744", setup)},
+		files: text{textFile(setupPath, "0744", setup)},
 		main: bash(n.watchdog(),
 			set("REGION", n.Region), set("GROUP", n.AutoScalingGroup), set("HOOK", n.LaunchHook), source("in_service")),
 	}.render()
 }
 
 // settings are those that ami.sh reads.
-func (c Cluster) settings() any {
-	return cfn.Concat(
+func (c Cluster) settings() text {
+	return text{
 		set("REGION", c.Region),
 		set("RELEASE", config.Version),
 		set("CHEF", chefVersion),
 		set("COOKBOOK", c.Config.DevSettings.Cookbook.ChefCookbook),
-	)
+	}
 }
 
-func (c Cluster) cfnInitSettings(launchTemplate string) any {
-	return cfn.Concat(set("STACK", cfn.Ref(cfn.StackName)), set("TEMPLATE", launchTemplate), set("ENDPOINT", c.endpoint()))
+func (c Cluster) cfnInitSettings(launchTemplate string) text {
+	return text{set("STACK", cfn.Ref(cfn.StackName)), set("TEMPLATE", launchTemplate), set("ENDPOINT", c.endpoint())}
 }
 
 func (c Cluster) endpoint() string {
@@ -125,16 +125,16 @@ func (c Cluster) endpoint() string {
 }
 
 // watchdog runs the script at setupPath, and powers the node off if that fails or takes too long.
-func (c Cluster) watchdog() any {
-	return cfn.Concat(
+func (c Cluster) watchdog() text {
+	return text{
 		set("TIMEOUT", strconv.Itoa(c.Config.DevSettings.Timeouts.ComputeNodeBootstrapTimeout)),
 		set("SCRIPT", setupPath),
 		source("log", "power_off", "watchdog"),
-	)
+	}
 }
 
 // recipeRunner defines the functions with which compute and login nodes run Chef themselves.
 // Custom actions are read from actionConfig, or from the AMI's usual place for "".
-func recipeRunner(actionConfig string) any {
-	return cfn.Concat(set("ACTION_CONFIG", actionConfig), "BOOT_CHEF_CLIENT=("+chefClient+")\n", source("log", "power_off", "ami", "recipes"))
+func recipeRunner(actionConfig string) text {
+	return text{set("ACTION_CONFIG", actionConfig), "BOOT_CHEF_CLIENT=(" + chefClient + ")\n", source("log", "power_off", "ami", "recipes")}
 }

@@ -3,7 +3,6 @@ package boot
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"clusterform/internal/config"
 	"clusterform/template/cfn"
@@ -12,8 +11,6 @@ import (
 const (
 	// maxUserData is EC2's limit, before Base64.
 	maxUserData = 16 * 1024
-	// resolvedSize is what an id, name or ARN that is known only at deployment is taken to need.
-	resolvedSize = 64
 
 	boundary = "clusterform-part"
 
@@ -35,44 +32,44 @@ type userData struct {
 	proxy           config.Proxy
 	offlineSiblings bool
 	// files are entries of write_files. The head node has none.
-	files []any
-	main  any
+	files text
+	main  text
 }
 
 func (u userData) render() (any, error) {
-	text := cfn.Concat(
-		"Content-Type: multipart/mixed; boundary=\""+boundary+"\"\nMIME-Version: 1.0\n",
+	archive := text{
+		"Content-Type: multipart/mixed; boundary=\"" + boundary + "\"\nMIME-Version: 1.0\n",
 		part("cloud-boothook", bash(set("PROXY", u.proxy.HTTPProxyAddress), source("proxy"))),
 		part("cloud-config", u.cloudConfig()),
 		part("x-shellscript", u.main),
-		"\n--"+boundary+"--\n",
-	)
-	if size := deployedSize(text); size > maxUserData {
+		"\n--" + boundary + "--\n",
+	}.value()
+	if size := deployedSize(archive); size > maxUserData {
 		return nil, fmt.Errorf("a node's user data needs about %d bytes and EC2's limit is %d: "+
 			"shorten DevSettings.Cookbook.ExtraChefAttributes, or the other settings that it holds "+
 			"(ChefCookbook, HttpProxyAddress, SharedStorage)", size, maxUserData)
 	}
-	return cfn.Base64(text), nil
+	return cfn.Base64(archive), nil
 }
 
-func (u userData) cloudConfig() any {
-	parts := []any{baseConfig}
+func (u userData) cloudConfig() text {
+	parts := text{baseConfig}
 	if u.offlineSiblings {
-		parts = append(parts, "bootcmd:\n- ", block(source("offline_siblings"), "  "))
+		parts = append(parts, "bootcmd:\n- ", source("offline_siblings").block("  "))
 	}
 	if len(u.files) > 0 {
-		parts = append(parts, consoleOutput, "write_files:\n", cfn.Concat(u.files...))
+		parts = append(parts, consoleOutput, "write_files:\n", u.files)
 	}
-	return cfn.Concat(parts...)
+	return parts
 }
 
-func part(kind string, body any) any {
-	return cfn.Concat("\n--"+boundary+"\nContent-Type: text/"+kind+"; charset=us-ascii\n\n", body)
+func part(kind string, body text) text {
+	return text{"\n--" + boundary + "\nContent-Type: text/", kind, "; charset=us-ascii\n\n", body}
 }
 
 // textFile takes lines of printable ASCII, the last one ended too.
-func textFile(path, mode string, content any) any {
-	return cfn.Concat(fileEntry(path, mode), block(content, "    "))
+func textFile(path, mode string, content text) text {
+	return text{fileEntry(path, mode), content.block("    ")}
 }
 
 // quotedFile takes any text. YAML's double quotes have all of Go's escapes.
@@ -82,30 +79,4 @@ func quotedFile(path, mode, content string) any {
 
 func fileEntry(path, mode string) string {
 	return "- path: " + path + "\n  permissions: '" + mode + "'\n  owner: root:root\n  content: "
-}
-
-// block writes lines as a literal YAML scalar.
-func block(lines any, indent string) any {
-	parts := []any{"|\n" + indent}
-	for _, piece := range pieces(lines) {
-		if literal, ok := piece.(string); ok {
-			piece = strings.ReplaceAll(literal, "\n", "\n"+indent)
-		}
-		parts = append(parts, piece)
-	}
-	last := len(parts) - 1
-	parts[last] = strings.TrimSuffix(parts[last].(string), indent)
-	return cfn.Concat(parts...)
-}
-
-func deployedSize(text any) int {
-	size := 0
-	for _, piece := range pieces(text) {
-		if literal, ok := piece.(string); ok {
-			size += len(literal)
-		} else {
-			size += resolvedSize
-		}
-	}
-	return size
 }
