@@ -1,0 +1,64 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+)
+
+// exitCode is what scripts branch on. As an error, it ends a command that has already shown its result.
+type exitCode int
+
+const (
+	exitOK          exitCode = 0
+	exitNo          exitCode = 1
+	exitMisuse      exitCode = 2
+	exitUnknown     exitCode = 3
+	exitNeedsStop   exitCode = 4
+	exitInterrupted exitCode = 130
+)
+
+const exitCodeHelp = `A FILE is JSON or YAML, and - is standard input.
+
+Exit codes:
+  0  all is well
+  1  the config is invalid, the update is refused, or the cluster is failing, missing or not deleted
+  2  the command line is wrong, or a file cannot be opened
+  3  there is no verdict, as when AWS cannot be reached or denies a call
+  4  plan: the update needs a stopped fleet or stopped login nodes`
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
+
+// failure is an error with an exit code other than exitUnknown.
+type failure struct {
+	error
+	code exitCode
+}
+
+func misuse(format string, args ...any) error {
+	return failure{fmt.Errorf(format, args...), exitMisuse}
+}
+
+func refusal(format string, args ...any) error {
+	return failure{fmt.Errorf(format, args...), exitNo}
+}
+
+// explain shows the error that ended a command, and returns its exit code.
+func (a *app) explain(err error) exitCode {
+	var (
+		code    exitCode
+		invalid findings
+	)
+	switch {
+	case err == nil:
+		return exitOK
+	case errors.As(err, &code):
+		return code
+	case errors.As(err, &invalid):
+		a.show(validation{Findings: invalid}, func(*printer) { invalid.print(a.log) })
+		return exitNo
+	}
+	a.log.line("%s %v", red.of("clusterform:"), err)
+	failed := failure{code: exitUnknown}
+	errors.As(err, &failed)
+	return failed.code
+}

@@ -1,0 +1,84 @@
+// Clusterform checks, compares and renders ParallelCluster configs before a deploy, and diagnoses and deletes
+// clusters after one. It runs the same code as the function.
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"clusterform/internal/config"
+)
+
+// app is the global flags and the terminal, which every command shares.
+type app struct {
+	region, profile string
+	output          choice
+	out, log        *printer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the program at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(int(run(ctx)))
+}
+
+func run(ctx context.Context) exitCode {
+	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr), output: oneOf("text", "json")}
+	root, started := a.rootCommand(), false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+		err := command.ValidateFlagGroups()
+		started = err == nil
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	switch {
+	case err != nil && !started:
+		err = misuse("%w\nRun '%s --help' for usage.", err, command.CommandPath())
+	case err != nil && ctx.Err() != nil:
+		return exitInterrupted
+	}
+	code := a.explain(err)
+	if a.out.err != nil {
+		return a.explain(fmt.Errorf("write the result: %w", a.out.err))
+	}
+	return code
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "clusterform",
+		Short:         "Check ParallelCluster configs before a deploy, and look after clusters afterwards",
+		Long:          "Check ParallelCluster configs before a deploy, and look after clusters afterwards.\n\n" + exitCodeHelp,
+		Version:       "for ParallelCluster " + config.Version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetVersionTemplate("clusterform " + root.Version + "\n")
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.region, "region", "", "AWS region (default: the config's, else $AWS_REGION or the profile's)")
+	flags.StringVar(&a.profile, "profile", "", "profile in the AWS CLI's config files")
+	flags.VarP(&a.output, "output", "o", "format of the result")
+	a.output.complete(root, "output")
+	root.AddCommand(
+		a.validateCommand(), a.planCommand(), a.renderCommand(), a.jsonCommand(), a.schemaCommand(),
+		a.doctorCommand(), a.deleteCommand(),
+	)
+	return root
+}
+
+// show writes a command's result: the value for --output json, else what text prints.
+func (a *app) show(result any, text func(*printer)) {
+	if a.wantsJSON() {
+		a.out.json(result)
+		return
+	}
+	text(a.out)
+}
+
+func (a *app) wantsJSON() bool { return a.output.value == "json" }

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/spf13/cobra"
+
+	"clusterform/internal/builtin"
+	"clusterform/internal/clock"
+	"clusterform/internal/localcloud"
+)
+
+type renderOptions struct {
+	cluster, directory string
+	offline            bool
+}
+
+func (a *app) renderCommand() *cobra.Command {
+	var options renderOptions
+	command := &cobra.Command{
+		Use:               "render FILE",
+		Short:             "Write the templates and node files that a config compiles to",
+		Example:           "  clusterform render --offline --dir rendered cluster.yaml",
+		Args:              takes(1, 1, "one config file"),
+		ValidArgsFunction: completeFiles,
+		RunE: func(command *cobra.Command, args []string) error {
+			return a.render(command.Context(), args[0], options)
+		},
+	}
+	command.Flags().StringVar(&options.cluster, "cluster", anyName, "the cluster's name")
+	command.Flags().StringVar(&options.directory, "dir", "rendered", "the directory to write to")
+	command.Flags().BoolVar(&options.offline, "offline", false, "make up the AMI, VPC and other facts, in place of asking AWS")
+	cobra.CheckErr(command.MarkFlagDirname("dir"))
+	return command
+}
+
+func (a *app) render(ctx context.Context, path string, options renderOptions) error {
+	f, _, err := readConfig(ctx, path)
+	if err != nil {
+		return err
+	}
+	region, err := a.regionFor(f)
+	if err != nil {
+		return err
+	}
+	var cfg aws.Config
+	if options.offline {
+		cloud := localcloud.New(clock.System{})
+		defer cloud.Close()
+		cfg = cloud.Config()
+		cfg.Region = cmp.Or(region, cfg.Region)
+	} else if cfg, err = a.connect(ctx, region); err != nil {
+		return fmt.Errorf("%w\nWith --offline, facts about the account are made up", err)
+	}
+	request, err := newRequest(ctx, cfg, options.cluster, f)
+	if err != nil {
+		return err
+	}
+	files, err := builtin.New(cfg, builtin.Options{}).Render(ctx, request)
+	if err != nil {
+		return f.locate(err)
+	}
+	written, err := writeFiles(options.directory, files)
+	if err != nil {
+		return misuse("%w", err)
+	}
+	a.show(map[string][]string{"files": written}, func(p *printer) {
+		for _, path := range written {
+			p.line("%s", path)
+		}
+	})
+	return nil
+}
+
+// writeFiles keeps the files private, since they hold custom actions' Args. It returns their paths.
+func writeFiles(directory string, files map[string][]byte) ([]string, error) {
+	var written []string
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := filepath.Join(directory, filepath.FromSlash(name))
+		if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+			return nil, err
+		}
+		if err := os.WriteFile(path, files[name], 0o600); err != nil {
+			return nil, err
+		}
+		written = append(written, path)
+	}
+	return written, nil
+}

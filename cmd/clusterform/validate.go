@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"clusterform/internal/clustertags"
+	"clusterform/internal/lookup"
+	"clusterform/internal/validate"
+)
+
+// anyName stands in for a cluster's name where none is given.
+const anyName = "cluster"
+
+type validation struct {
+	Valid    bool     `json:"valid"`
+	Findings findings `json:"findings"`
+}
+
+type validateOptions struct {
+	*validatorFlags
+	offline bool
+	cluster string
+}
+
+func (a *app) validateCommand() *cobra.Command {
+	var options validateOptions
+	command := &cobra.Command{
+		Use:               "validate FILE...",
+		Short:             "List every mistake in a config, with its place",
+		Example:           "  clusterform validate --offline cluster.yaml",
+		Args:              takes(1, math.MaxInt, "one or more config files"),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args, options) },
+	}
+	options.validatorFlags = newValidatorFlags(command)
+	command.Flags().BoolVar(&options.offline, "offline", false, "skip the checks that need an AWS account")
+	command.Flags().StringVar(&options.cluster, "cluster", "", "the cluster's name, which some checks read")
+	return command
+}
+
+func (a *app) validate(ctx context.Context, paths []string, options validateOptions) error {
+	result := validation{Findings: findings{}}
+	for _, path := range paths {
+		found, err := a.check(ctx, path, options)
+		if err != nil && !errors.As(err, &found) {
+			return err
+		}
+		result.Findings = append(result.Findings, found...)
+	}
+	result.Valid = !result.Findings.reach(options.failureLevel())
+	a.show(result, func(p *printer) { result.print(p, options.offline) })
+	if !result.Valid {
+		return exitNo
+	}
+	return nil
+}
+
+func (a *app) check(ctx context.Context, path string, options validateOptions) (findings, error) {
+	f, cluster, err := readConfig(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	if err := clustertags.Check(f.doc, nil); err != nil {
+		return nil, findings{{f.placeOf("Tags"), level(validate.Error), "Schema", "Tags", err.Error()}}
+	}
+	input := validate.Input{Config: cluster, Name: options.cluster, Suppress: options.suppress}
+	if input.Region, err = a.regionFor(f); err != nil {
+		return nil, err
+	}
+	if options.offline {
+		return f.findings(validate.Offline(input)), nil
+	}
+	cfg, err := a.connect(ctx, input.Region)
+	if err != nil {
+		return nil, fmt.Errorf("%w\nWith --offline, the checks that need no account still run", err)
+	}
+	if input.Region = cfg.Region; input.Name == "" {
+		input.Name = anyName
+	}
+	found, err := validate.All(ctx, lookup.New(cfg), input)
+	return f.findings(found), err
+}
+
+func (v validation) print(p *printer, offline bool) {
+	v.Findings.print(p)
+	verdict, scope := green.of("Valid"), ""
+	if !v.Valid {
+		verdict = red.of("Invalid")
+	} else if offline {
+		scope = " The checks that need an AWS account did not run."
+	}
+	p.line("%s: %s.%s", verdict, count(len(v.Findings), "finding"), scope)
+}
