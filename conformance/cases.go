@@ -1,0 +1,114 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"clusterform/internal/document"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/mix"
+)
+
+const casesDirectory = "conformance/cases"
+
+// A testCase is a config, and perhaps an update of it.
+type testCase struct {
+	name     string
+	configs  []config
+	validate bool
+}
+
+// config is given to the official release as it was written, and to the function as JSON.
+type config struct {
+	text []byte
+	*document.Node
+}
+
+func (c config) region() string { return cmp.Or(c.Get("Region").Scalar(), localcloud.Region) }
+
+func selectCases(o options) ([]testCase, error) {
+	cases, err := storedCases(casesDirectory)
+	if err != nil {
+		return nil, err
+	}
+	for seed := o.seed; seed < o.seed+o.mixes; seed++ {
+		deployed, requested := mix.Update(seed)
+		for name, nodes := range map[string][]*document.Node{"create": {mix.Config(seed)}, "update": {deployed, requested}} {
+			c := testCase{name: fmt.Sprintf("mix/%s-%d", name, seed)}
+			for _, node := range nodes {
+				text, err := node.YAML()
+				if err != nil {
+					return nil, err
+				}
+				c.configs = append(c.configs, config{text, node})
+			}
+			cases = append(cases, c)
+		}
+	}
+	for i := range cases {
+		cases[i].validate = cases[i].validate || o.validate
+	}
+	slices.SortFunc(cases, func(a, b testCase) int { return cmp.Compare(a.name, b.name) })
+	return matching(cases, o.patterns)
+}
+
+func storedCases(directory string) ([]testCase, error) {
+	var cases []testCase
+	for _, kind := range []string{"create", "update", "invalid"} {
+		files, err := filepath.Glob(filepath.Join(directory, kind, "*.yaml"))
+		if err != nil {
+			return nil, err
+		}
+		for _, file := range files {
+			configs, err := readConfigs(file)
+			if err != nil {
+				return nil, err
+			}
+			name := kind + "/" + strings.TrimSuffix(filepath.Base(file), ".yaml")
+			cases = append(cases, testCase{name: name, configs: configs, validate: kind == "invalid"})
+		}
+	}
+	return cases, nil
+}
+
+var documentSeparator = regexp.MustCompile(`(?m)^---\n`)
+
+func readConfigs(file string) ([]config, error) {
+	text, err := os.ReadFile(file)
+	if err != nil {
+		return nil, err
+	}
+	var configs []config
+	for _, part := range documentSeparator.Split(string(bytes.TrimPrefix(text, []byte("---\n"))), -1) {
+		node, err := document.Parse([]byte(part))
+		if err != nil {
+			return nil, fmt.Errorf("%s, document %d: %w", file, len(configs)+1, err)
+		}
+		configs = append(configs, config{[]byte(part), node})
+	}
+	return configs, nil
+}
+
+// matching keeps the cases whose name or kind matches a pattern, and all if there is none. A pattern that selects
+// nothing is an error, lest a typo pass for a success.
+func matching(cases []testCase, patterns []string) ([]testCase, error) {
+	matches := func(pattern string, c testCase) bool {
+		matched, _ := path.Match(pattern, c.name)
+		return matched || pattern == path.Dir(c.name)
+	}
+	for _, pattern := range patterns {
+		if !slices.ContainsFunc(cases, func(c testCase) bool { return matches(pattern, c) }) {
+			return nil, fmt.Errorf("no case matches %q: give a kind such as update, or a name such as 'create/login-*', after any flags", pattern)
+		}
+	}
+	return slices.DeleteFunc(cases, func(c testCase) bool {
+		return len(patterns) > 0 && !slices.ContainsFunc(patterns, func(pattern string) bool { return matches(pattern, c) })
+	}), nil
+}

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"time"
+
+	"clusterform/internal/lambdahost"
+	"clusterform/internal/localcloud"
+)
+
+// function is Clusterform's Lambda executable. Each request is a cold start.
+type function struct{ path string }
+
+func buildFunction(ctx context.Context, directory string) (function, error) {
+	f := function{path: filepath.Join(directory, "bootstrap")}
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", f.path, "./lambda")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return f, fmt.Errorf("build the function: %w\n%s", err, out)
+	}
+	return f, nil
+}
+
+func properties(r request, c config) map[string]any {
+	all := map[string]any{
+		"ServiceToken": localcloud.FunctionARN, "ClusterName": r.name, "Region": c.region(),
+		"ParallelClusterConfigJson": string(c.CompactJSON()),
+		// The official release has no such guard.
+		"AllowStorageDeletion": "true",
+	}
+	if !r.validate {
+		all["SuppressValidators"] = []string{"ALL"}
+	}
+	return all
+}
+
+// invoke plays the parent stack's part.
+func (f function) invoke(ctx context.Context, cloud *localcloud.Cloud, r request) (localcloud.Reply, lambdahost.Result, error) {
+	earlier := cloud.Replies()
+	parent, _ := cloud.Stack(parentName)
+	requestID := fmt.Sprint("request-", len(earlier))
+	event := map[string]any{
+		"RequestType": "Create", "RequestId": requestID, "ResponseURL": cloud.ReplyURL(requestID), "StackId": parent.ID,
+		"ResourceType": "Custom::ParallelCluster", "LogicalResourceId": r.name, "ResourceProperties": properties(r, r.config),
+	}
+	if r.deployed != nil {
+		event["RequestType"], event["PhysicalResourceId"] = "Update", earlier[0].PhysicalResourceID
+		event["OldResourceProperties"] = properties(r, *r.deployed)
+	}
+	payload, err := json.Marshal(event)
+	if err != nil {
+		return localcloud.Reply{}, lambdahost.Result{}, err
+	}
+	result, err := lambdahost.Function{
+		Command: []string{f.path}, Name: "clusterform", ARN: localcloud.FunctionARN, Timeout: 2 * time.Minute,
+		Env: append(cloud.Environment(), "CONFIG_BUCKET="+localcloud.ConfigBucket, "POLL_INTERVAL=20ms"),
+	}.Invoke(ctx, payload)
+	replies := cloud.Replies()[len(earlier):]
+	if err == nil && len(replies) == 0 {
+		err = errors.New("the function sent no reply")
+	}
+	if err != nil {
+		return localcloud.Reply{}, result, fmt.Errorf("%w\n%s", err, result.Log)
+	}
+	return replies[0], result, nil
+}
+
+var validatorName = regexp.MustCompile(`\b[A-Z]\w+Validator\b`)
+
+func (f function) deploy(ctx context.Context, cloud *localcloud.Cloud, r request) (verdict, error) {
+	reply, _, err := f.invoke(ctx, cloud, r)
+	if err != nil {
+		return verdict{}, err
+	}
+	v := verdict{accepted: reply.Status == "SUCCESS", message: reply.Reason}
+	var findings []finding
+	if v.accepted {
+		err = json.Unmarshal([]byte(reply.Data["validationMessages"]), &findings)
+	}
+	for _, name := range validatorName.FindAllString(reply.Reason, -1) {
+		findings = append(findings, finding{Level: "ERROR", Type: name})
+	}
+	for _, each := range findings {
+		v.note(each)
+	}
+	return v, err
+}
+
+func (f function) coldCreate(ctx context.Context, cloud *localcloud.Cloud, r request) (lambdahost.Result, error) {
+	reply, result, err := f.invoke(ctx, cloud, r)
+	if err == nil && reply.Status != "SUCCESS" {
+		err = errors.New("it refused: " + reply.Reason)
+	}
+	return result, err
+}

@@ -1,0 +1,125 @@
+// Command conformance compares Clusterform's function with the official ParallelCluster release, on the local cloud.
+//
+//	go run ./conformance [flags] [PATTERN...]   deploy each case with both, and list the differences
+//	go run ./conformance bench [flags]          time a cold create with both
+//
+// Run it from the project's root. docs/conformance.md says what is compared.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+)
+
+type options struct {
+	official    string
+	validate    bool
+	seed, mixes uint64
+	most, runs  int
+	patterns    []string
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	err := run(ctx, os.Args[1:])
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "conformance:", err)
+		os.Exit(1)
+	}
+}
+
+func run(ctx context.Context, args []string) error {
+	var o options
+	flags := flag.NewFlagSet("conformance", flag.ExitOnError)
+	flags.StringVar(&o.official, "official", os.Getenv("CLUSTERFORM_OFFICIAL"),
+		"an environment `directory` that holds the official release (default $CLUSTERFORM_OFFICIAL, else one is installed)")
+	flags.BoolVar(&o.validate, "validate", false, "leave the validators on in every case")
+	command := compareAll
+	if len(args) > 0 && args[0] == "bench" {
+		command, args = bench, args[1:]
+		flags.IntVar(&o.runs, "runs", 3, "how many runs to take the median of")
+	} else {
+		flags.Uint64Var(&o.seed, "seed", 1, "the number of the first random mix")
+		flags.Uint64Var(&o.mixes, "mixes", 10, "how many random configs to add, and as many random updates")
+		flags.IntVar(&o.most, "most", 10, "how many differences to print for a case")
+	}
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	o.patterns = flags.Args()
+	if _, err := os.Stat(casesDirectory); err != nil {
+		return errors.New("run this from the project's root, where " + casesDirectory + " is")
+	}
+	scratch, err := os.MkdirTemp("", "conformance-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	return command(ctx, o, scratch)
+}
+
+// prepare installs the official release if need be, and builds the function.
+func prepare(ctx context.Context, o options, scratch string) (*official, function, error) {
+	theirs, err := findOfficial(ctx, o.official, scratch)
+	if err != nil {
+		return nil, function{}, err
+	}
+	ours, err := buildFunction(ctx, scratch)
+	return theirs, ours, err
+}
+
+func compareAll(ctx context.Context, o options, scratch string) error {
+	cases, err := selectCases(o)
+	if err != nil {
+		return err
+	}
+	theirs, ours, err := prepare(ctx, o, scratch)
+	if err != nil {
+		return err
+	}
+	if err := theirs.start(ctx); err != nil {
+		return err
+	}
+	defer theirs.stop()
+
+	failed := 0
+	for _, c := range cases {
+		reference, err := try(ctx, theirs, c)
+		if err != nil {
+			return fmt.Errorf("%s with the official release: %w", c.name, err)
+		}
+		candidate, err := try(ctx, ours, c)
+		if err != nil {
+			return fmt.Errorf("%s with Clusterform: %w", c.name, err)
+		}
+		differences := compare(reference, candidate)
+		report(c.name, reference, differences, o.most)
+		failed += min(len(differences), 1)
+	}
+	fmt.Printf("%d the same, %d different\n", len(cases)-failed, failed)
+	if failed > 0 {
+		return errors.New("some cases differ from the official release")
+	}
+	return nil
+}
+
+func report(name string, reference []outcome, differences []string, most int) {
+	verdict := "same"
+	if len(differences) > 0 {
+		verdict = "DIFFERS"
+	}
+	fmt.Printf("%-8s%-44s%s\n", verdict, name, summarize(reference))
+	for i, line := range differences {
+		if i == most {
+			fmt.Printf("    and %d more\n", len(differences)-most)
+			break
+		}
+		fmt.Println("   ", line)
+	}
+}
