@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [pyyaml, sandbox]
+  build-tags: [official, pyyaml, sandbox]
 
 linters:
   default: standard

@@ -31,14 +31,17 @@ func (d *decoder) excludes(s Section, key string, others ...string) {
 	}
 }
 
-// existingTakesOnly reports the settings that describe new storage, if idKey names an existing one.
-func (d *decoder) existingTakesOnly(s Section, idKey string, mountOptions ...string) {
+func storageField(key string) *Field { return Schema().Child("SharedStorage").Child(key) }
+
+// existingTakesOnly reports the settings that describe new storage, if FileSystemId names an existing one.
+func (d *decoder) existingTakesOnly(s Section, settings string, mountOptions ...string) {
+	const idKey = "FileSystemId"
 	if !s.Given(idKey) {
 		return
 	}
-	for _, entry := range s.node.Fields {
-		if entry.Key != idKey && !slices.Contains(mountOptions, entry.Key) {
-			d.report(s.Path(entry.Key), "does not apply to the existing file system that %s names; remove one of them", idKey)
+	for _, key := range storageField(settings).keys() {
+		if s.Given(key) && key != idKey && !slices.Contains(mountOptions, key) {
+			d.report(s.Path(key), "does not apply to the existing file system that %s names; remove one of them", idKey)
 		}
 	}
 }
@@ -110,7 +113,7 @@ func (a *Action) check(d *decoder) {
 
 // A queue's root volume takes any VolumeType, but the head node's only those of a shared volume.
 func (s *HeadNodeStorage) check(d *decoder) {
-	volumeTypes := Schema().Child("SharedStorage").Child("EbsSettings").Child("VolumeType").oneOf
+	volumeTypes := storageField("EbsSettings").Child("VolumeType").oneOf
 	if given := s.node.Get("RootVolume", "VolumeType"); given != nil && given.Kind == document.String {
 		if fault := notOneOf(given.Text, volumeTypes); fault != "" {
 			d.report(s.RootVolume.Path("VolumeType"), "%s", fault)
@@ -126,9 +129,9 @@ func (s *SharedStorage) check(d *decoder) {
 		return
 	}
 	own := s.StorageType + "Settings"
-	for _, entry := range s.node.Fields {
-		if Schema().Child("SharedStorage").Child(entry.Key) != nil && len(entry.Value.Fields) > 0 && entry.Key != own {
-			d.report(s.Path(entry.Key), "does not go with StorageType %s, which takes %s", s.StorageType, own)
+	for _, storageType := range storageField("StorageType").oneOf {
+		if key := storageType + "Settings"; key != own && s.filled(key) {
+			d.report(s.Path(key), "does not go with StorageType %s, which takes %s", s.StorageType, own)
 		}
 	}
 	if !s.Given(own) && (s.StorageType == FSxOpenZFS || s.StorageType == FSxONTAP || s.StorageType == FileCache) {
@@ -137,7 +140,7 @@ func (s *SharedStorage) check(d *decoder) {
 }
 
 func (e *EFSSettings) check(d *decoder) {
-	d.existingTakesOnly(e.Section, "FileSystemId", "AccessPointId", "EncryptionInTransit", "IamAuthorization")
+	d.existingTakesOnly(e.Section, "EfsSettings", "AccessPointId", "EncryptionInTransit", "IamAuthorization")
 	switch provisioned := e.ThroughputMode == "provisioned"; {
 	case provisioned && !e.Given("ProvisionedThroughput"):
 		d.report(e.Path("ProvisionedThroughput"), "is required with ThroughputMode: provisioned; add it")
@@ -147,7 +150,7 @@ func (e *EFSSettings) check(d *decoder) {
 }
 
 func (l *LustreSettings) check(d *decoder) {
-	d.existingTakesOnly(l.Section, "FileSystemId")
+	d.existingTakesOnly(l.Section, "FsxLustreSettings")
 	for _, key := range []string{
 		"DeploymentType", "StorageCapacity", "PerUnitStorageThroughput", "KmsKeyId",
 		"ImportPath", "ExportPath", "ImportedFileChunkSize",

@@ -100,15 +100,21 @@ func (d *decoder) section(section *Field, node *document.Node, path string, into
 	value := into.Addr().Interface()
 	value.(interface{ bind(*document.Node, string) }).bind(node, path)
 	misspelt := d.unknownKeys(section, node, path)
+	reported := len(d.problems)
 	for _, field := range section.Fields {
 		given := node.Get(field.Key)
-		if given == nil && field.required && node != nil && !slices.Contains(misspelt, field.Key) {
+		if given == nil && field.required && node != nil {
 			d.report(join(path, field.Key), "is required; add it")
 		}
 		d.field(field, given, path, into.FieldByIndex(field.index))
 	}
-	if constrained, ok := value.(interface{ check(*decoder) }); ok && node != nil && len(misspelt) == 0 {
+	if constrained, ok := value.(interface{ check(*decoder) }); ok && node != nil {
 		constrained.check(d)
+	}
+	for _, key := range misspelt {
+		// A misspelt key is one mistake, so its absence is not reported again.
+		missing := func(p Problem) bool { return p.Path == path || p.Path == join(path, key) }
+		d.problems = append(d.problems[:reported], slices.DeleteFunc(d.problems[reported:], missing)...)
 	}
 	if dependent, ok := value.(interface{ deriveDefaults() }); ok {
 		dependent.deriveDefaults()

@@ -9,16 +9,17 @@ import (
 func (m *mixer) cluster() *document.Node {
 	os := pick(m, "alinux2", "alinux2023", "alinux2023", "ubuntu2204", "ubuntu2404", "rhel8", "rhel9", "rocky8", "rocky9")
 	needsOwnAMI := os == "rocky8" || os == "rocky9"
+	hasPools := m.chance(0.4)
 	return section(
 		"Region", when(m.region != "us-east-1" || m.chance(0.3), m.region),
-		"Image", section("Os", os, "CustomAmi", when(needsOwnAMI || m.chance(0.2), m.ami())),
+		"Image", section("Os", os, "CustomAmi", when(needsOwnAMI || m.chance(0.2), m.hardware.ami)),
 		"HeadNode", m.headNode(),
-		"LoginNodes", m.maybe(0.4, section("Pools", several(pick(m, 1, 1, 2, 3), m.pool))),
+		"LoginNodes", when(hasPools, section("Pools", several(pick(m, 1, 1, 2, 3), m.pool))),
 		"Scheduling", m.scheduling(),
 		"SharedStorage", m.maybe(0.65, m.sharedStorage()),
 		"Iam", m.maybe(0.45, m.clusterIAM()),
 		"DirectoryService", m.maybe(0.25, m.directoryService()),
-		"Monitoring", m.maybe(0.5, m.monitoring()),
+		"Monitoring", m.maybe(0.5, m.monitoring(hasPools)),
 		"Tags", m.maybe(0.4, m.tags("cluster")),
 		"Imds", m.maybe(0.2, section("ImdsSupport", pick(m, "v1.0", "v2.0"))),
 		"CustomS3Bucket", m.maybe(0.15, "mix-artifacts"),
@@ -53,13 +54,14 @@ func (m *mixer) directoryService() *document.Node {
 	)
 }
 
-func (m *mixer) monitoring() *document.Node {
+// monitoring keeps the log group for login nodes, which ParallelCluster cannot make without it.
+func (m *mixer) monitoring(hasPools bool) *document.Node {
 	enabled := func() any { return m.maybe(0.4, section("Enabled", m.random.IntN(2) == 0)) }
 	return section(
 		"DetailedMonitoring", m.flag(0.4),
 		"Logs", section(
 			"CloudWatch", section(
-				"Enabled", m.maybe(0.4, m.random.IntN(2) == 0),
+				"Enabled", m.maybe(0.4, m.random.IntN(2) == 0 || hasPools),
 				"RetentionInDays", m.maybe(0.4, pick(m, 0, 7, 30, 3653)),
 				"DeletionPolicy", m.maybe(0.4, pick(m, "Delete", "Retain")),
 			),

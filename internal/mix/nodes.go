@@ -35,8 +35,6 @@ var (
 	subnets = []string{"subnet-0123456789abcde0a", "subnet-0123456789abcde0b", "subnet-0123456789abcde0c"}
 )
 
-func (m *mixer) ami() string { return m.hardware.ami }
-
 func (m *mixer) headNode() *document.Node {
 	internal := pick(m, "Ebs", "Efs")
 	sharesOn := m.chance(0.35)
@@ -55,7 +53,7 @@ func (m *mixer) headNode() *document.Node {
 		"CustomActions", m.maybe(0.35, m.actions("OnNodeStart", "OnNodeConfigured", "OnNodeUpdated")),
 		"Iam", m.maybe(0.45, m.nodeIAM("head", m.s3Access())),
 		"Imds", m.maybe(0.2, section("Secured", m.random.IntN(2) == 0)),
-		"Image", m.maybe(0.15, section("CustomAmi", m.ami())),
+		"Image", m.maybe(0.15, section("CustomAmi", m.hardware.ami)),
 	)
 }
 
@@ -69,7 +67,7 @@ func (m *mixer) pool(i int) any {
 		"InstanceType", pick(m, m.hardware.general...),
 		"Count", m.between(0, 3),
 		"Networking", m.networking("SubnetIds", []any{subnet}),
-		"Image", m.maybe(0.2, section("CustomAmi", m.ami())),
+		"Image", m.maybe(0.2, section("CustomAmi", m.hardware.ami)),
 		"Ssh", m.maybe(0.4, m.ssh("users")),
 		"Dcv", m.maybe(0.3, m.dcv()),
 		"CustomActions", m.maybe(0.3, m.actions("OnNodeStart", "OnNodeConfigured", "OnNodeUpdated")),

@@ -40,7 +40,7 @@ func (m *mixer) queue(i, mostResources int) any {
 		"ComputeSettings", m.maybe(0.3, section("LocalStorage", m.localStorage())),
 		"CustomActions", m.maybe(0.25, m.actions("OnNodeStart", "OnNodeConfigured")),
 		"Iam", m.maybe(0.35, m.nodeIAM(name, m.s3Access())),
-		"Image", m.maybe(0.15, section("CustomAmi", m.ami())),
+		"Image", m.maybe(0.15, section("CustomAmi", m.hardware.ami)),
 		"HealthChecks", m.healthChecks(),
 		"CustomSlurmSettings", m.maybe(0.2, section("MaxTime", "1-00:00:00", "PriorityTier", m.maybe(0.5, 2))),
 		"Tags", m.maybe(0.25, m.tags("queue")),

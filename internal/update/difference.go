@@ -84,7 +84,10 @@ func (w *walker) section(section *config.Field, at place) {
 
 func (w *walker) value(d difference) {
 	switch {
-	case keyed(d.field) && d.holds(document.List):
+	case keyed(d.field):
+		if !d.holds(document.List) && !equal(d.field, d.old, d.new) {
+			w.found = append(w.found, d)
+		}
 		w.list(d)
 	case d.field != nil && d.field.Kind == config.KindSection && d.holds(document.Map):
 		w.nested(d)

@@ -1,0 +1,70 @@
+package config_test
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"clusterform/internal/config"
+	"clusterform/internal/document"
+)
+
+// TestMain makes the property tests repeatable. Flags on the command line still win.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "50", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			panic(err)
+		}
+	}
+	m.Run()
+}
+
+func parse(t testing.TB, text string) *document.Node {
+	t.Helper()
+	node, err := document.Parse([]byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return node
+}
+
+func visit(node *document.Node, each func(*document.Node)) {
+	each(node)
+	for _, item := range node.Items {
+		visit(item, each)
+	}
+	for _, entry := range node.Fields {
+		visit(entry.Value, each)
+	}
+}
+
+// declarations returns every field by its path without list indexes.
+func declarations() map[string]*config.Field {
+	all := map[string]*config.Field{}
+	var add func(prefix string, section *config.Field)
+	add = func(prefix string, section *config.Field) {
+		for _, field := range section.Fields {
+			all[prefix+field.Key] = field
+			add(prefix+field.Key+".", field)
+		}
+	}
+	add("", config.Schema())
+	return all
+}
+
+func createCases(t *testing.T) (configs []*document.Node) {
+	t.Helper()
+	paths, err := filepath.Glob("../../conformance/cases/create/*.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, path := range paths {
+		text, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		configs = append(configs, parse(t, string(text)))
+	}
+	return configs
+}
