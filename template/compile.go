@@ -121,6 +121,9 @@ func (c *cluster) render() (Output, error) {
 }
 
 func (c *cluster) templateFile(t *cfn.Template, folder string) (File, error) {
+	// The release's interface has unused parameters, fixed zones, log groups with one removal policy, and ports in rules
+	// for all protocols.
+	t.IgnoreLint("W2001", "W3010", "W3011", "W3687")
 	body, err := t.Render()
 	if err != nil {
 		return File{}, err

@@ -61,7 +61,7 @@ func (c *cluster) headLaunchData() (cfn.Map, error) {
 	}
 	interfaces := []cfn.Map{{"DeviceIndex": 0, "NetworkInterfaceId": c.headInterface.Ref()}}
 	for _, card := range furtherCards(instanceType) {
-		interfaces = append(interfaces, cardInterface(card, attachedGroups(c.headFirewall(), c.groups.head), head.Networking.SubnetID))
+		interfaces = append(interfaces, cardInterface(card, attachedGroups(head.Networking.Firewall, c.groups.head), head.Networking.SubnetID))
 	}
 	data := c.launchData(head.Image, head.LocalStorage.RootVolume, c.headIdentity)
 	data["InstanceType"] = head.InstanceType

@@ -2,7 +2,10 @@ package template
 
 import (
 	"cmp"
+	"encoding/json"
+	"slices"
 	"strconv"
+	"sync"
 
 	"clusterform/internal/config"
 	"clusterform/internal/facts"
@@ -30,14 +33,17 @@ func (c *cluster) launchData(setting config.NodeImage, root config.RootVolume, n
 	}
 }
 
-// blockDevices maps as many instance store disks as any type has. EC2 skips those that a type lacks.
-func blockDevices(rootDevice string, root config.RootVolume) []cfn.Map {
-	const letters = "abcdefghijklmnopqrstuvwx"
-	devices := make([]cfn.Map, 0, len(letters)+1)
-	for i, letter := range letters {
-		devices = append(devices, cfn.Map{"DeviceName": "/dev/xvdb" + string(letter), "VirtualName": "ephemeral" + strconv.Itoa(i)})
+// instanceStore maps as many disks as any instance type has. EC2 skips those that a type lacks.
+var instanceStore = sync.OnceValue(func() (devices []any) {
+	for i, letter := range "abcdefghijklmnopqrstuvwx" {
+		device := cfn.Map{"DeviceName": "/dev/xvdb" + string(letter), "VirtualName": "ephemeral" + strconv.Itoa(i)}
+		devices = append(devices, json.RawMessage(cfn.JSON(device)))
 	}
-	return append(devices, cfn.Map{"DeviceName": rootDevice, "Ebs": cfn.Map{
+	return slices.Clip(devices)
+})
+
+func blockDevices(rootDevice string, root config.RootVolume) []any {
+	return append(instanceStore(), cfn.Map{"DeviceName": rootDevice, "Ebs": cfn.Map{
 		"VolumeType":          root.VolumeType,
 		"VolumeSize":          root.Size,
 		"Iops":                root.IOPS,

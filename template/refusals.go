@@ -25,6 +25,11 @@ func (c *cluster) checkBuildable() error {
 		problems = append(problems, errors.New("Monitoring.Logs.CloudWatch.Enabled: ParallelCluster "+config.Version+
 			" cannot build login nodes without a log group: enable the logs, or remove LoginNodes"))
 	}
+	for _, tag := range c.Config.Tags {
+		if tag.Value == "" {
+			problems = append(problems, fmt.Errorf("%s: a stack's tag cannot be empty: give %q a value, or remove it", tag.Path("Value"), tag.Key))
+		}
+	}
 	return errors.Join(append(problems, c.checkComputeResources())...)
 }
 

@@ -100,16 +100,6 @@ func attachedGroups(firewall config.Firewall, own *cfn.Resource) []any {
 	return append(primaryGroups(firewall, own), cfn.List(firewall.AdditionalSecurityGroups)...)
 }
 
-// headFirewall is the head node's firewall as its storage and its further network cards see it. There the official
-// release counts the additional groups among the user's own, and a stack that it made has rules for them.
-func (c *cluster) headFirewall() config.Firewall {
-	firewall := c.Config.HeadNode.Networking.Firewall
-	if len(firewall.SecurityGroups) > 0 {
-		firewall.SecurityGroups = slices.Concat(firewall.SecurityGroups, firewall.AdditionalSecurityGroups)
-	}
-	return firewall
-}
-
 func (c *cluster) usersComputeGroups() []any {
 	var ids []string
 	for _, queue := range c.Config.Scheduling.SlurmQueues {
@@ -154,7 +144,7 @@ func (c *cluster) addStorageGroup(m *mount, port int) (group *cfn.Resource, rule
 		rules = append(rules, rule.OnRemoval(policy))
 	}
 	return group, slices.Concat(rules,
-		connect("Head", primaryGroups(c.headFirewall(), c.groups.head), allTraffic()),
+		connect("Head", primaryGroups(c.Config.HeadNode.Networking.Firewall, c.groups.head), allTraffic()),
 		connect("Compute", c.computeGroups(), allTraffic()),
 		connect("Login", append(cfn.List(c.usersLoginGroups()), c.ownLoginGroups()...), tcp(port)))
 }

@@ -23,7 +23,7 @@ func JSON(value any) []byte {
 // JSONText gives the text of a JSON document whose strings may be intrinsic functions, which CloudFormation fills in.
 // What they resolve to is not escaped, so they must stand for ids, names and ARNs.
 func JSONText(value any) any {
-	w := writer{text: &concatenation{}}
+	w := writer{buffer: make([]byte, 0, 1024), text: &concatenation{}}
 	w.value(value)
 	w.flush()
 	return w.text.value()
@@ -104,20 +104,24 @@ func list[T any](w *writer, items []T) {
 }
 
 func (w *writer) object(object Map) {
-	keys := make([]string, 0, 16)
+	type field struct {
+		key   string
+		value any
+	}
+	fields := make([]field, 0, 16)
 	for key, value := range object {
 		if !isAbsent(value) {
-			keys = append(keys, key)
+			fields = append(fields, field{key, value})
 		}
 	}
-	slices.Sort(keys)
+	slices.SortFunc(fields, func(a, b field) int { return strings.Compare(a.key, b.key) })
 	w.buffer = append(w.buffer, '{')
-	for i, key := range keys {
+	for i, field := range fields {
 		if i > 0 {
 			w.buffer = append(w.buffer, ',')
 		}
-		w.buffer = append(appendEscaped(append(w.buffer, '"'), key), '"', ':')
-		w.value(object[key])
+		w.buffer = append(appendEscaped(append(w.buffer, '"'), field.key), '"', ':')
+		w.value(field.value)
 	}
 	w.buffer = append(w.buffer, '}')
 }

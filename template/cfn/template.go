@@ -14,9 +14,13 @@ const (
 	maxBytes      = 1_000_000
 )
 
+// usualResourceBytes spares most templates the copies of a growing buffer.
+const usualResourceBytes = 3000
+
 // Template is one stack. Mistakes made while adding to it are reported by Render.
 type Template struct {
 	description string
+	metadata    Map
 	parameters  Map
 	resources   map[string]*Resource
 	outputs     Map
@@ -36,6 +40,11 @@ type Resource struct {
 // New returns an empty template.
 func New(description string) *Template {
 	return &Template{description: description, parameters: Map{}, resources: map[string]*Resource{}, outputs: Map{}}
+}
+
+// IgnoreLint tells cfn-lint to skip these checks.
+func (t *Template) IgnoreLint(checks ...string) {
+	t.metadata = Map{"cfn-lint": Map{"config": Map{"ignore_checks": checks}}}
 }
 
 // Add declares a resource. A second resource with the same id is an error.
@@ -79,14 +88,16 @@ func (t *Template) Render() ([]byte, error) {
 	for id, resource := range t.resources {
 		resources[id] = resource.declaration()
 	}
-	body := JSON(Map{
+	w := writer{buffer: make([]byte, 0, len(resources)*usualResourceBytes)}
+	w.value(Map{
 		"AWSTemplateFormatVersion": "2010-09-09",
 		"Description":              t.description,
+		"Metadata":                 t.metadata,
 		"Parameters":               section(t.parameters),
 		"Resources":                resources,
 		"Outputs":                  section(t.outputs),
 	})
-	return body, within(len(body), maxBytes, "bytes")
+	return w.buffer, within(len(w.buffer), maxBytes, "bytes")
 }
 
 func section(entries Map) Map {

@@ -72,13 +72,14 @@ func List[T any](items []T) []any {
 
 // concatenation merges neighbouring literals and flattens what Concat made earlier.
 type concatenation struct {
-	parts   []any
-	literal strings.Builder
+	parts []any
+	// literals are those since the last function.
+	literals []string
 }
 
 func (c *concatenation) add(part any) {
 	if text, ok := part.(string); ok {
-		c.literal.WriteString(text)
+		c.literals = append(c.literals, text)
 	} else if inner, ok := concatenated(part); ok {
 		for _, each := range inner {
 			c.add(each)
@@ -90,10 +91,10 @@ func (c *concatenation) add(part any) {
 }
 
 func (c *concatenation) flush() {
-	if c.literal.Len() > 0 {
-		c.parts = append(c.parts, c.literal.String())
-		c.literal.Reset()
+	if text := strings.Join(c.literals, ""); text != "" {
+		c.parts = append(c.parts, text)
 	}
+	c.literals = c.literals[:0]
 }
 
 func (c *concatenation) value() any {
