@@ -69,7 +69,8 @@ func Name(cluster *stack.Stack, r stack.Resource) string {
 }
 
 // Names lists resources, up to a number that leaves room in a reply.
-func Names(cluster *stack.Stack, resources []stack.Resource, most int) string {
+func Names(cluster *stack.Stack, resources []stack.Resource) string {
+	const most = 12
 	var names []string
 	for _, resource := range resources[:min(len(resources), most)] {
 		names = append(names, Name(cluster, resource))

@@ -56,7 +56,7 @@ func (c *Client) DeleteFailure(s *stack.Stack, failed []stack.Resource) Problem 
 	}
 	problem := Problem{Cause: c.describe(s, failed[0]), Advice: Permission(failed[0].Reason)}
 	if len(failed) > 1 {
-		problem.Cause = Sentences(problem.Cause, "Also not deleted: "+Names(s, failed[1:], mostNamed))
+		problem.Cause = Sentences(problem.Cause, "Also not deleted: "+Names(s, failed[1:]))
 	}
 	return problem
 }

@@ -36,7 +36,7 @@ func (c *Client) quoteFor(ctx context.Context, s *stack.Stack, cause stack.Resou
 	}
 	// The host's prefix spares a search of every compute node's log. Not every VPC names its hosts by address.
 	var lines []types.FilteredLogEvent
-	if address := s.Outputs["HeadNodePrivateIP"]; address != "" {
+	if address := s.HeadNodeAddress(); address != "" {
 		lines = c.errorLines(ctx, s.LogGroup(), "ip-"+strings.ReplaceAll(address, ".", "-")+".", since)
 	}
 	if len(lines) == 0 {

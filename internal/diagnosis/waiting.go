@@ -1,7 +1,6 @@
 package diagnosis
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -16,7 +15,6 @@ import (
 )
 
 const (
-	mostNamed = 12
 	// hopelessLaunches is how many failed launches show that a login pool will not come up.
 	hopelessLaunches = 2
 )
@@ -35,11 +33,11 @@ func (c *Client) Waiting(ctx context.Context, s *stack.Stack) Problem {
 	if len(pending) == 0 {
 		return problem
 	}
-	problem.Cause = fmt.Sprintf("Stack %s is %s, waiting for %s.", s.Name, s.Status, Names(s, pending, mostNamed))
+	problem.Cause = fmt.Sprintf("Stack %s is %s, waiting for %s.", s.Name, s.Status, Names(s, pending))
 	if failing, found := c.failingLogins(ctx, s, pending); found {
 		problem.Advice = failing.Error()
 	} else if i := slices.IndexFunc(pending, func(r stack.Resource) bool { return r.Type == waitConditionType }); i >= 0 {
-		problem.Advice = c.advise(ctx, s, pending[i], cmp.Or(s.Updated, s.Created))
+		problem.Advice = c.advise(ctx, s, pending[i], s.Changed())
 	}
 	return problem
 }
@@ -84,6 +82,6 @@ func (c *Client) failedLaunches(ctx context.Context, s *stack.Stack, group strin
 	}
 	return slices.DeleteFunc(out.Activities, func(a types.Activity) bool {
 		failed := a.StatusCode == types.ScalingActivityStatusCodeFailed || a.StatusCode == types.ScalingActivityStatusCodeCancelled
-		return !failed || aws.ToTime(a.StartTime).Before(cmp.Or(s.Updated, s.Created)) || strings.HasPrefix(aws.ToString(a.Description), "Terminating")
+		return !failed || aws.ToTime(a.StartTime).Before(s.Changed()) || strings.HasPrefix(aws.ToString(a.Description), "Terminating")
 	})
 }

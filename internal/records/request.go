@@ -16,7 +16,7 @@ type Request struct {
 	Properties json.RawMessage `json:"properties,omitempty"`
 	// Config is what ConfigS3Uri held when it was first read, so that every step works on the same one.
 	Config json.RawMessage `json:"config,omitempty"`
-	// Secrets are the Args of the configs that the request replaces.
+	// Secrets are the Args of the request's config and of those that it replaces.
 	Secrets []string `json:"secrets,omitempty"`
 	// Undo says, once it is known, whether the request is the parent's rollback of an update.
 	Undo *bool `json:"undo,omitempty"`

@@ -2,7 +2,6 @@
 package secret
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +17,7 @@ const Mask = "(hidden)"
 // A value shorter than this is hidden only as a whole word, or an argument "1" would spoil every id.
 const shortValue = 5
 
-// Values are the texts to hide, longest first.
+// Values are the texts to hide.
 type Values []string
 
 // In collects the Args of the given configs, of any release. A nil config has none.
@@ -27,8 +26,12 @@ func In(configs ...*document.Node) Values {
 	for _, config := range configs {
 		values.collect(config, false)
 	}
-	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), cmp.Compare(a, b)) })
-	return slices.Compact(values)
+	return values.With(nil)
+}
+
+// With returns the values of both sets.
+func (v Values) With(more Values) Values {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(v, more))))
 }
 
 func (v *Values) collect(node *document.Node, inArgs bool) {

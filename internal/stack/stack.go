@@ -2,6 +2,7 @@
 package stack
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -43,6 +44,9 @@ func (s *Stack) Updatable() bool {
 	return strings.HasSuffix(string(s.Status), "_COMPLETE") && !s.Gone() && s.Status != types.StackStatusRollbackComplete
 }
 
+// Changed is when the stack's latest create or update began.
+func (s *Stack) Changed() time.Time { return cmp.Or(s.Updated, s.Created) }
+
 // Region is where the stack is.
 func (s *Stack) Region() string {
 	id, _ := ParseID(s.ID)
@@ -62,6 +66,9 @@ func (s *Stack) LogGroup() string { return s.Parameters["ClusterCWLogGroup"] }
 
 // HeadNode is the instance id of a cluster's head node. It is empty until the stack has been created.
 func (s *Stack) HeadNode() string { return s.Outputs["HeadNodeInstanceID"] }
+
+// HeadNodeAddress is the head node's private IP address, likewise.
+func (s *Stack) HeadNodeAddress() string { return s.Outputs["HeadNodePrivateIP"] }
 
 // ID is the parts of a stack's id.
 type ID struct{ Partition, Region, Account, Name, UUID string }

@@ -49,6 +49,9 @@ type Options struct {
 // Deletion is the deletion of one stack. A failure that will not pass is a diagnosis.Problem.
 type Deletion struct {
 	Options
+	// Stack is the stack as last seen.
+	Stack *stack.Stack
+
 	aws     aws.Config
 	id      string
 	name    string
@@ -97,6 +100,7 @@ func (d *Deletion) Step(ctx context.Context, hurry bool) (done bool, err error) 
 	if err != nil {
 		return false, err
 	}
+	d.Stack = s
 	quiet, err := d.readEvents(ctx, s)
 	switch {
 	case err != nil:
@@ -148,7 +152,7 @@ func (d *Deletion) readEvents(ctx context.Context, s *stack.Stack) (quiet bool, 
 		if attempt, _ := strconv.Atoi(number); own && event.OfStack() && attempt >= d.attempts {
 			d.attempts, d.abandoned, d.unseen = attempt, abandoned, 0
 			// The events were read after the status, and may be ahead of it.
-			if event.InProgress() {
+			if event.Status != string(s.Status) {
 				d.unseen = echoPolls
 			}
 		}

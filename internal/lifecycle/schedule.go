@@ -1,0 +1,57 @@
+package lifecycle
+
+import "time"
+
+const (
+	// maxDelivery is how long Lambda keeps an event that it cannot deliver.
+	maxDelivery = 6 * time.Hour
+	// aftercare is how long after the deadline a request still works on a rollback, the copies and the fleet.
+	aftercare = 2 * time.Hour
+)
+
+// Schedule is a request's time limits. Its margins shrink with the timeout.
+type Schedule struct {
+	Started time.Time     `json:"started"`
+	Timeout time.Duration `json:"timeout"`
+}
+
+// Schedule returns the request's time limits. They can move once its record has been read.
+func (o *Operation) Schedule() Schedule { return Schedule{o.record.Started, o.timeout} }
+
+// hurry is when a running update is cancelled, nothing new is started, and optional waits are left out.
+func (s Schedule) hurry() time.Time { return s.Started.Add(s.Timeout - min(s.Timeout/5, 5*time.Minute)) }
+
+// Due is when the reply must be made, whatever is still going on.
+func (s Schedule) Due() time.Time { return s.Started.Add(s.Timeout - s.margin()) }
+
+// Grace is how long each of the four things may take that follow Due: a last look, a diagnosis, the notification and the reply.
+func (s Schedule) Grace() time.Duration { return max(s.margin()/4, 100*time.Millisecond) }
+
+// End is when the request is given up, even with the cluster's rollback unfinished.
+func (s Schedule) End() time.Time { return s.Started.Add(s.Timeout + aftercare) }
+
+// Next returns the first limit after a time. No wait may pass it.
+func (s Schedule) Next(after time.Time) time.Time {
+	for _, limit := range []time.Time{s.hurry(), s.Due()} {
+		if limit.After(after) {
+			return limit
+		}
+	}
+	return s.End()
+}
+
+func (s Schedule) margin() time.Duration { return min(s.Timeout/7, 90*time.Second) }
+
+// hurried reports whether time is short for the reply. After the reply it no longer is.
+func (o *Operation) hurried() bool { return o.record.Reply == nil && o.late() }
+
+func (o *Operation) late() bool { return !o.Clock.Now().Before(o.Schedule().hurry()) }
+
+// optionalPolls bounds a wait that the outcome does not depend on.
+const optionalPolls = 30
+
+// patient reports whether to go on with such a wait.
+func (o *Operation) patient() bool {
+	o.patience++
+	return o.patience <= optionalPolls && !o.hurried()
+}

@@ -1,0 +1,39 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/aws-sdk-go-v2/config"
+)
+
+// answerTimeout ends a call that hangs, and is longer than API Gateway's own limit of 29 s.
+const answerTimeout = 35 * time.Second
+
+// FromEnvironment reads the function's settings. A POLL_INTERVAL that is no positive duration gives the default,
+// since a function that does not start cannot answer.
+func FromEnvironment(ctx context.Context) (aws.Config, Options, error) {
+	options := Options{Bucket: os.Getenv("CONFIG_BUCKET"), Poll: DefaultPoll}
+	if poll, err := time.ParseDuration(os.Getenv("POLL_INTERVAL")); err == nil && poll > 0 {
+		options.Poll = poll
+	}
+	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
+	cfg, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(client), config.WithRetryer(func() aws.Retryer {
+		return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = options.Poll, ratelimit.None })
+	}))
+	if err != nil {
+		return cfg, options, fmt.Errorf("load the AWS settings: %w", err)
+	}
+	// Each service client would otherwise build a connection pool of its own.
+	if buildable, ok := cfg.HTTPClient.(*awshttp.BuildableClient); ok {
+		cfg.HTTPClient = buildable.Freeze()
+	}
+	return cfg, options, nil
+}

@@ -1,0 +1,123 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"clusterform/internal/awserr"
+	"clusterform/internal/lifecycle"
+	"clusterform/internal/protocol"
+)
+
+// maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
+const maxHandoverMargin = time.Minute
+
+// invocation is one run of the function on one request.
+type invocation struct {
+	env       lifecycle.Environment
+	event     protocol.Event
+	resumed   bool
+	operation *lifecycle.Operation
+	// handover is when to pass the request on, and zero where an invocation has no deadline. margin is what is left then.
+	handover time.Time
+	margin   time.Duration
+	// sent says that this invocation has no reply left to deliver.
+	sent bool
+}
+
+func (i *invocation) run(ctx context.Context) error {
+	op, now := i.operation, i.env.Clock.Now
+	if deadline, bounded := ctx.Deadline(); bounded {
+		i.margin = min(time.Until(deadline)/4, maxHandoverMargin)
+		i.handover = now().Add(time.Until(deadline) - i.margin)
+	}
+	for {
+		within(ctx, i.stepTime(), op.Step)
+		if schedule := op.Schedule(); op.Reply() == nil && !now().Before(schedule.Due()) {
+			// The step may have begun before the request was due, and been cut short.
+			within(ctx, i.grace(), op.Step)
+			i.expire(ctx, fmt.Sprintf("ServiceTimeout (%.0f s) ran out.", schedule.Timeout.Seconds()))
+		}
+		if err := i.deliver(ctx); err != nil {
+			return err
+		}
+		if op.Done() {
+			return nil
+		}
+		if !now().Before(op.Schedule().End()) {
+			i.env.Log.ErrorContext(ctx, "gave up: check the cluster's stack, its fleet and its copies", "cluster", op.ClusterName())
+			return nil
+		}
+		if err := i.env.Clock.Sleep(ctx, min(i.env.Poll, i.untilHandover(op.Schedule().Next(now())))); err != nil {
+			return err
+		}
+		if !i.handover.IsZero() && !now().Before(i.handover) {
+			return i.handOver(ctx)
+		}
+	}
+}
+
+func within(ctx context.Context, limit time.Duration, work func(context.Context)) {
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	work(ctx)
+}
+
+// stepTime bounds a step, so that a call that hangs costs neither the reply nor the handover.
+func (i *invocation) stepTime() time.Duration {
+	limit := i.operation.Schedule().Due()
+	if i.operation.Reply() != nil {
+		limit = i.operation.Schedule().End()
+	}
+	return max(i.untilHandover(limit), i.grace())
+}
+
+// untilHandover is the time to a limit, or to the handover if that comes first.
+func (i *invocation) untilHandover(limit time.Time) time.Duration {
+	if !i.handover.IsZero() && i.handover.Before(limit) {
+		limit = i.handover
+	}
+	return limit.Sub(i.env.Clock.Now())
+}
+
+// grace bounds each of the last things that are done before a reply.
+func (i *invocation) grace() time.Duration {
+	if i.handover.IsZero() {
+		return i.operation.Schedule().Grace()
+	}
+	return min(i.operation.Schedule().Grace(), i.margin/5)
+}
+
+func (i *invocation) expire(ctx context.Context, why string) {
+	within(ctx, i.grace(), func(ctx context.Context) { i.operation.Expire(ctx, why) })
+}
+
+// deliver sends the reply once there is one. A repeated event gets it again, and a continuation does not.
+func (i *invocation) deliver(ctx context.Context) error {
+	op := i.operation
+	reply := op.Reply()
+	if reply == nil || i.sent || op.Replied() && i.resumed {
+		return nil
+	}
+	repeat := op.Replied()
+	level := slog.LevelInfo
+	if reply.Failed {
+		level = slog.LevelError
+	}
+	i.env.Log.Log(ctx, level, "reply", "failed", reply.Failed, "physicalId", reply.PhysicalResourceID, "reason", reply.Text())
+	if reply.Text() != "" && !repeat {
+		within(ctx, i.grace(), func(ctx context.Context) { i.notify(ctx, *reply) })
+	}
+	err := i.event.Send(ctx, *reply, i.env.Clock, min(i.env.Poll, time.Second))
+	if err != nil {
+		i.env.Log.ErrorContext(ctx, "the reply was not delivered", "error", err)
+		if awserr.Transient(err) && !repeat {
+			return err
+		}
+	}
+	i.sent = true
+	within(ctx, i.grace(), op.MarkReplied)
+	return nil
+}

@@ -1,0 +1,42 @@
+package provider
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+	"github.com/aws/aws-sdk-go-v2/service/sns"
+
+	"clusterform/internal/awserr"
+	"clusterform/internal/protocol"
+)
+
+// SNS's limits, less some room.
+const (
+	maxSubject = 99
+	maxReason  = 200_000
+)
+
+// notify publishes a reply's whole text, if the resource names a topic. A failure is only logged.
+func (i *invocation) notify(ctx context.Context, reply protocol.Reply) {
+	topic, err := arn.Parse(i.operation.Topic())
+	if err != nil {
+		return
+	}
+	outcome := "needs attention"
+	if reply.Failed {
+		outcome = "failed"
+	}
+	subject := fmt.Sprintf("Clusterform: %s %s: %s", i.event.RequestType, outcome, i.operation.ClusterName())
+	subject = subject[:min(len(subject), maxSubject)]
+	message := fmt.Sprintf("%s\n\n%s\n\nCluster: %s\nResource: %s\nParent stack: %s\nRequest: %s\n",
+		strings.ToValidUTF8(reply.Reason[:min(len(reply.Reason), maxReason)], ""), reply.Advice,
+		i.operation.ClusterName(), i.event.LogicalResourceID, i.event.StackID, i.event.RequestID)
+	cfg := i.env.AWS
+	cfg.Region = topic.Region
+	_, err = sns.NewFromConfig(cfg).Publish(ctx, &sns.PublishInput{TopicArn: new(topic.String()), Subject: &subject, Message: &message})
+	if err != nil {
+		i.env.Log.WarnContext(ctx, "the notification was not sent", "error", awserr.Wrap(err, "publish to %s", topic))
+	}
+}

@@ -1,0 +1,84 @@
+// Package provider is the function's handler. It sees to it that every request is answered in time, over as many
+// invocations as that takes.
+package provider
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"log/slog"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"clusterform/internal/builder"
+	"clusterform/internal/builtin"
+	"clusterform/internal/clock"
+	"clusterform/internal/clusterapi"
+	"clusterform/internal/lifecycle"
+	"clusterform/internal/parallel"
+	"clusterform/internal/properties"
+	"clusterform/internal/protocol"
+)
+
+// DefaultPoll is the pace of every wait and retry.
+const DefaultPoll = 10 * time.Second
+
+// Options configure a Provider. Only Bucket is required.
+type Options struct {
+	// Bucket holds the records and the default copies.
+	Bucket string
+	Poll   time.Duration
+	Clock  clock.Clock
+	Log    *slog.Logger
+	// Executable is the program for a cluster's cleanup functions, or "" for this one.
+	Executable string
+}
+
+// Provider serves Custom::ParallelCluster resources.
+type Provider struct{ env lifecycle.Environment }
+
+// New returns a Provider for a function in the config's region.
+func New(cfg aws.Config, options Options) *Provider {
+	timer := cmp.Or[clock.Clock](options.Clock, clock.System{})
+	return &Provider{lifecycle.Environment{
+		AWS: cfg, Bucket: options.Bucket, Poll: cmp.Or(options.Poll, DefaultPoll), Clock: timer, Log: cmp.Or(options.Log, slog.Default()),
+		Builder: func(cfg aws.Config, props properties.Properties) (builder.Builder, error) {
+			if props.APIURL != "" {
+				return clusterapi.New(cfg, props.APIURL, props.APIRoleARN)
+			}
+			return builtin.New(cfg, builtin.Options{Executable: options.Executable, Now: timer.Now}), nil
+		},
+	}}
+}
+
+// Handle serves one invocation: an event from CloudFormation, or the continuation of one. It hands the request over
+// to a new invocation before the context's deadline. An error asks Lambda to deliver the payload again.
+func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
+	event, resumed, err := parsePayload(payload)
+	if err != nil {
+		p.env.Log.ErrorContext(ctx, "cannot answer", "error", err)
+		return err
+	}
+	env := p.env
+	env.Log = env.Log.With("requestId", event.RequestID, "requestType", event.RequestType, "logicalId", event.LogicalResourceID)
+	env.Log.InfoContext(ctx, "request", "parent", event.StackID, "physicalId", event.PhysicalResourceID, "resumed", resumed != nil)
+
+	call := &invocation{env: env, event: event, resumed: resumed != nil}
+	var outcome error
+	// The steps recover from their own panics. This is for one in between.
+	if panicked := parallel.Do(func() error {
+		if resumed != nil {
+			call.operation = lifecycle.Resume(env, event, *resumed)
+		} else {
+			call.operation = lifecycle.Start(env, event)
+		}
+		outcome = call.run(ctx)
+		return nil
+	}); panicked != nil && !call.sent {
+		env.Log.ErrorContext(ctx, "failed", "error", panicked)
+		reply := protocol.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: panicked.Error()}
+		return event.Send(ctx, reply, env.Clock, min(env.Poll, time.Second))
+	}
+	return outcome
+}
