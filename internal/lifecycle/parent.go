@@ -46,7 +46,9 @@ func (o *Operation) readParent(ctx context.Context, stacks *stack.Client) error 
 	return nil
 }
 
-func rollsBack(s *stack.Stack) bool { return s.Busy() && strings.Contains(string(s.Status), "ROLLBACK") }
+func rollsBack(s *stack.Stack) bool {
+	return s.Busy() && strings.Contains(string(s.Status), "ROLLBACK")
+}
 
 // home is the client for the parent's region, which is always the function's.
 func (o *Operation) home() *stack.Client { return o.stacks(o.AWS.Region) }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -35,6 +36,9 @@ func (o *Operation) plan(ctx context.Context, at subject, deployed *stack.Stack)
 	switch {
 	case awserr.Transient(err):
 		return nil, err
+	case stack.NameTaken(err):
+		// The stack has appeared since it was looked for.
+		return nil, errors.Join(err, awserr.ErrTransient)
 	case err != nil:
 		return nil, mistake{fmt.Errorf("%s: %w", o.props.Source.Name(), err)}
 	}

@@ -54,17 +54,18 @@ func refusal(s *stack.Stack, blocked []update.Change, allowed allowance) diagnos
 	)
 	for i, change := range blocked {
 		unmet |= change.Needs
-		lines = append(lines, fmt.Sprintf("%s: %s -> %s.", change.Path, change.Old, change.New))
 		// A run of changes with one remedy says it once, which leaves room in the reply for their paths.
+		end := ";"
 		if i+1 == len(blocked) || blocked[i+1].Remedy != change.Remedy {
-			lines = append(lines, change.Remedy)
+			end = strings.TrimSuffix(": "+strings.TrimSuffix(change.Remedy, "."), ": ") + "."
 		}
+		lines = append(lines, fmt.Sprintf("%s from %s to %s%s", change.Path, change.Old, change.New, end))
 		if change.Needs.Has(update.StorageDeletion) {
 			storage = append(storage, change.Storage)
 		}
 	}
 	return diagnosis.Problem{
-		Cause:  fmt.Sprintf("Cluster %s cannot take this update, and was not changed. %s", s.Name, diagnosis.Sentences(lines...)),
+		Cause:  fmt.Sprintf("Cluster %s cannot take this update, and was not changed. %s", s.Name, strings.Join(lines, " ")),
 		Advice: waysOut(s, unmet, slices.Compact(storage), allowed),
 	}
 }

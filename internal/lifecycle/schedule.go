@@ -19,7 +19,9 @@ type Schedule struct {
 func (o *Operation) Schedule() Schedule { return Schedule{o.record.Started, o.timeout} }
 
 // hurry is when a running update is cancelled, nothing new is started, and optional waits are left out.
-func (s Schedule) hurry() time.Time { return s.Started.Add(s.Timeout - min(s.Timeout/5, 5*time.Minute)) }
+func (s Schedule) hurry() time.Time {
+	return s.Started.Add(s.Timeout - min(s.Timeout/5, 5*time.Minute))
+}
 
 // Due is when the reply must be made, whatever is still going on.
 func (s Schedule) Due() time.Time { return s.Started.Add(s.Timeout - s.margin()) }

@@ -143,4 +143,3 @@ func addedStorage(deployed, wanted *document.Node) (names []string) {
 	}
 	return names
 }
-

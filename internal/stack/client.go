@@ -87,6 +87,9 @@ func started(err error, action, id string) error {
 // Repeated reports whether an operation was refused because one with its token has been started before.
 func Repeated(err error) bool { return awserr.Code(err) == "TokenAlreadyExistsException" }
 
+// NameTaken reports whether a create was refused because a stack has that name.
+func NameTaken(err error) bool { return awserr.Code(err) == "AlreadyExistsException" }
+
 // Unchanged reports whether an update was refused because it would change nothing.
 func Unchanged(err error) bool { return awserr.Says(err, "No updates are to be performed") }
 
