@@ -35,7 +35,10 @@ func configs(t *testing.T) map[string]*document.Node {
 		}
 	}
 	for _, region := range []string{"cn-north-1", "us-gov-west-1"} {
-		all[region] = all["login-nodes.yaml"].Clone()
+		text := strings.ReplaceAll(string(all["login-nodes.yaml"].JSON()), "arn:aws:", "arn:"+facts.Partition(region)+":")
+		if all[region], err = document.Parse([]byte(text)); err != nil {
+			t.Fatal(err)
+		}
 		all[region].Set("Region", document.NewString(region))
 	}
 	return all
