@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"fmt"
 	"net"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -76,10 +78,10 @@ func (a *app) ask(ctx context.Context, question, withoutTerminal string) (string
 	}
 	a.log.write([]byte(harmless(question) + " "))
 	return interruptibly(ctx, func() (string, error) {
-		var answer string
-		// An empty line or the end of input is an empty answer.
-		_, _ = fmt.Fscanln(os.Stdin, &answer)
-		return answer, nil
+		// The end of input is an empty answer.
+		line := bufio.NewScanner(os.Stdin)
+		line.Scan()
+		return strings.TrimSpace(line.Text()), line.Err()
 	})
 }
 
