@@ -1,5 +1,5 @@
 // Package mix makes random configs that combine ParallelCluster's features, for tests and conformance runs.
-// Every config fits the schema, and its ids are made up.
+// Every config fits the schema and compiles. Its ids are made up, so it is for deploying with the validators suppressed.
 package mix
 
 import (
