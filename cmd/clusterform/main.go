@@ -67,7 +67,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.output.complete(root, "output")
 	root.AddCommand(
 		a.validateCommand(), a.planCommand(), a.renderCommand(), a.jsonCommand(), a.schemaCommand(),
-		a.doctorCommand(), a.deleteCommand(),
+		a.doctorCommand(), a.deleteCommand(), a.simulateCommand(),
 	)
 	return root
 }
