@@ -45,8 +45,6 @@ func Compile(in Input) (Output, error) {
 
 func newCluster(in Input, deployed deployedTemplate) *cluster {
 	in.Config = in.resolvedConfig()
-	cookbook := &in.Config.DevSettings.Cookbook
-	cookbook.ExtraChefAttributes = cfn.EscapeJSON(cookbook.ExtraChefAttributes)
 	root := cfn.New("A Slurm cluster for ParallelCluster " + config.Version + ", managed by Clusterform")
 	return &cluster{Input: in, deployed: deployed, root: root}
 }
