@@ -22,7 +22,8 @@ func (c *cluster) addCleanup(queues *cfn.Resource) []*cfn.Resource {
 	if c.Config.Scheduling.SlurmSettings.DNS.DisableManagedDNS {
 		return []*cfn.Resource{fleet}
 	}
-	function = c.addFunction("CleanupRoute53", allow("EraseRecords", "route53", "ChangeResourceRecordSets ListResourceRecordSets", c.zoneARN()))
+	function = c.addFunction("CleanupRoute53",
+		allow("EraseRecords", "route53", "ChangeResourceRecordSets ListResourceRecordSets", c.zoneARN()))
 	return []*cfn.Resource{fleet, c.addJob("CleanupRoute53CustomResource", function, cfn.Map{
 		"Action": "DELETE_DNS_RECORDS", "ClusterHostedZone": c.zone, "ClusterDNSDomain": c.domain,
 	})}
@@ -72,7 +73,8 @@ func (c *cluster) functionRole(name string, grants []cfn.Map) any {
 	if arn := c.Config.IAM.Roles.LambdaFunctionsRole; arn != "" {
 		return arn
 	}
-	grants = append(grants, allow("WriteLogs", "logs", "CreateLogStream PutLogEvents", cfn.ARN("logs", "log-group:/aws/lambda/pcluster-"+name+"-*")))
+	logGroups := cfn.ARN("logs", "log-group:/aws/lambda/pcluster-"+name+"-*")
+	grants = append(grants, allow("WriteLogs", "logs", "CreateLogStream PutLogEvents", logGroups))
 	properties := c.roleProperties(name+"Role", c.iamPath(), "lambda.amazonaws.com")
 	properties["Policies"] = []cfn.Map{{"PolicyName": c.policyName("LambdaPolicy"), "PolicyDocument": cfn.PolicyDocument(grants...)}}
 	if c.Config.DeploymentSettings.LambdaFunctionsVPCConfig != nil {
