@@ -99,6 +99,10 @@ func compareAll(ctx context.Context, o options, scratch string) error {
 			return fmt.Errorf("%s with Clusterform: %w", c.name, err)
 		}
 		differences := compare(reference, candidate)
+		// Two refusals agree, but show nothing about a config that is meant to deploy.
+		if create := reference[0]; !create.accepted && !c.validate && len(differences) == 0 {
+			differences = []string{"both refuse to create it: " + oneLine(create.message)}
+		}
 		report(c.name, reference, differences, o.most)
 		failed += min(len(differences), 1)
 	}

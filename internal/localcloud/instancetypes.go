@@ -13,9 +13,11 @@ import (
 
 // families are the instance families on offer, in every size. The figures follow from the name, and are plausible
 // rather than exact.
-var families = strings.Fields(`t2 t3 t3a t4g c4 c5 c5a c5d c5n c6a c6g c6gd c6gn c6i c6id c6in c7a c7g c7gn c7i c8g
-	m4 m5 m5a m5d m5n m5zn m6a m6g m6i m6id m7a m7g m7i m8g r5 r5a r5d r5n r6a r6g r6i r6id r7a r7g r7i r8g i3 i3en i4i x2idn z1d
-	hpc6a hpc6id hpc7a hpc7g g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6e-gb200 inf1 inf2 trn1 trn1n`)
+var families = strings.Fields(`t2 t3 t3a t4g i3 i3en i4i x2idn z1d hpc6a hpc6id hpc7a hpc7g inf1 inf2 trn1 trn1n trn2
+	c4 c5 c5a c5ad c5d c5n c6a c6g c6gd c6gn c6i c6id c6in c7a c7g c7gd c7gn c7i c8g c8gd c8gn
+	m4 m5 m5a m5ad m5d m5dn m5n m5zn m6a m6g m6gd m6i m6id m6idn m6in m7a m7g m7gd m7i m8g m8gd
+	r4 r5 r5a r5ad r5d r5dn r5n r6a r6g r6gd r6i r6id r6idn r6in r7a r7g r7gd r7i r8g r8gd
+	g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6e-gb200`)
 
 // sizes holds vCPUs.
 var sizes = map[string]int{
