@@ -55,6 +55,8 @@ type View struct {
 	// Cluster has the values that depend on AWS filled in. A compute resource whose capacity reservation
 	// is not known has no instance type.
 	Cluster *config.Cluster
+	// Asker, if the reader sets it, is named in Read's error about the questions that follow.
+	Asker string
 
 	account     *Account
 	pinnedImage string

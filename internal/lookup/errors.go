@@ -53,7 +53,11 @@ func (a *Account) explain(q question, err error) error {
 func denied(err error, action, permission string) error {
 	// EC2 ends its message with a kilobyte that only sts:DecodeAuthorizationMessage can read.
 	said, _, _ := strings.Cut(awserr.Wrap(err, "AWS says").Error(), " Encoded authorization")
-	return fmt.Errorf("not allowed to %s: grant %s to the role that deploys the cluster (%s)", action, permission, said)
+	advice := "grant " + permission + " to the role that deploys the cluster"
+	if strings.HasPrefix(permission, "s3:") {
+		advice += "; for the provider's role, add the bucket to its ReadableBuckets or WritableBuckets parameter"
+	}
+	return fmt.Errorf("not allowed to %s: %s (%s)", action, advice, said)
 }
 
 func saysMissing(err error) bool {

@@ -62,7 +62,7 @@ func (s *survey) fail(path string, err error) {
 
 func (s *survey) headNode() {
 	head := &s.view.Cluster.HeadNode
-	gather(s, &s.facts.InstanceTypes, head.Path("InstanceType"), head.InstanceType, s.view.InstanceType)
+	s.instanceType(head.Section, head.InstanceType)
 	gather(s, &s.facts.Subnets, head.Networking.Path("SubnetId"), head.Networking.SubnetID, s.view.Subnet)
 	gather(s, &s.facts.Addresses, head.Networking.Path("ElasticIp"), head.Networking.ExistingElasticIP(), s.view.Address)
 	s.image(head.Image)
@@ -83,7 +83,7 @@ func (s *survey) queues() {
 			s.reservation(resource.CapacityReservationTarget)
 			gather(s, &s.facts.InstanceTypes, resource.Path("InstanceType"), resource.InstanceType, s.view.InstanceType)
 			for _, instance := range resource.Instances {
-				gather(s, &s.facts.InstanceTypes, instance.Path("InstanceType"), instance.InstanceType, s.view.InstanceType)
+				s.instanceType(instance.Section, instance.InstanceType)
 			}
 		}
 	}
@@ -94,7 +94,7 @@ func (s *survey) loginNodes() {
 		s.image(pool.Image)
 		s.subnets(pool.Networking.Section, pool.Networking.SubnetIDs)
 		s.profile(pool.IAM)
-		gather(s, &s.facts.InstanceTypes, pool.Path("InstanceType"), pool.InstanceType, s.view.InstanceType)
+		s.instanceType(pool.Section, pool.InstanceType)
 		gather(s, &s.facts.Routes, pool.Networking.Path("SubnetIds[0]"), pool.Networking.SubnetIDs[0], s.view.Routes)
 	}
 }
@@ -119,6 +119,14 @@ func (s *survey) volume(settings *config.FSxVolumeSettings) facts.FsxVolume {
 	volume := gather(s, &s.facts.FsxVolumes, settings.Path("VolumeId"), settings.VolumeID, s.view.FsxVolume)
 	gather(s, &s.facts.FileSystems, settings.Path("VolumeId"), volume.FileSystem, s.view.FileSystem)
 	return volume
+}
+
+// instanceType is for a section that must have one.
+func (s *survey) instanceType(section config.Section, name string) {
+	if name == "" {
+		s.fail(section.Path("InstanceType"), errNoInstanceType)
+	}
+	gather(s, &s.facts.InstanceTypes, section.Path("InstanceType"), name, s.view.InstanceType)
 }
 
 func (s *survey) image(own config.NodeImage) {

@@ -14,6 +14,8 @@ import (
 	"clusterform/internal/facts"
 )
 
+var errNoInstanceType = errors.New("it is empty: give an instance type, such as c5.xlarge")
+
 // typeRecords is the instance types that a config describes itself, by name.
 type typeRecords map[string]facts.InstanceType
 
@@ -40,6 +42,9 @@ func parseTypeRecords(settings config.DevSettings) (typeRecords, error) {
 func (v *View) InstanceType(name string) (facts.InstanceType, error) {
 	if own, ok := v.ownTypes[name]; ok {
 		return own, nil
+	}
+	if name == "" {
+		return facts.InstanceType{}, errNoInstanceType
 	}
 	about := topic{"instance type", "ec2:DescribeInstanceTypes"}
 	return batched(v, about, name, func(ctx context.Context, names []string, found func(*string, facts.InstanceType)) error {

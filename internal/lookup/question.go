@@ -28,6 +28,7 @@ type answer struct {
 type request struct {
 	topic
 	ids   []string
+	asker string
 	fetch func(ctx context.Context, ids []string) (map[string]any, error)
 }
 
@@ -39,7 +40,7 @@ func batched[V any](v *View, about topic, id string, fetch func(context.Context,
 			v.requests[i].ids = append(v.requests[i].ids, id)
 			return
 		}
-		v.requests = append(v.requests, &request{about, []string{id}, func(ctx context.Context, ids []string) (map[string]any, error) {
+		v.requests = append(v.requests, &request{about, []string{id}, v.Asker, func(ctx context.Context, ids []string) (map[string]any, error) {
 			values := map[string]any{}
 			return values, fetch(ctx, ids, func(id *string, value V) {
 				if id != nil {
@@ -53,7 +54,7 @@ func batched[V any](v *View, about topic, id string, fetch func(context.Context,
 // single answers a question that takes a call of its own.
 func single[V any](v *View, about topic, id string, fetch func(context.Context) (V, error)) (V, error) {
 	return recall[V](v, question{about, id}, func() {
-		v.requests = append(v.requests, &request{about, []string{id}, func(ctx context.Context, _ []string) (map[string]any, error) {
+		v.requests = append(v.requests, &request{about, []string{id}, v.Asker, func(ctx context.Context, _ []string) (map[string]any, error) {
 			value, err := fetch(ctx)
 			return map[string]any{id: value}, err
 		}})
@@ -86,12 +87,15 @@ func recall[V any](v *View, q question, note func()) (V, error) {
 func (a *Account) send(ctx context.Context, r *request) error {
 	values, err := r.fetch(ctx, r.ids)
 	if err != nil && !isVerdict(err) {
+		if r.asker != "" {
+			return awserr.Wrap(err, "look up %s %s for %s", r.noun, r.ids[0], r.asker)
+		}
 		return awserr.Wrap(err, "look up %s %s", r.noun, r.ids[0])
 	}
 	// One bad id fails a whole batch. Halving finds it, and still answers for the others.
 	if err != nil && len(r.ids) > 1 && !awserr.Denied(err) {
 		halves := [][]string{r.ids[:len(r.ids)/2], r.ids[len(r.ids)/2:]}
-		return parallel.Each(halves, func(_ int, ids []string) error { return a.send(ctx, &request{r.topic, ids, r.fetch}) })
+		return parallel.Each(halves, func(_ int, ids []string) error { return a.send(ctx, &request{r.topic, ids, r.asker, r.fetch}) })
 	}
 	if err != nil {
 		values, err = nil, a.explain(question{r.topic, r.ids[0]}, err)
