@@ -46,7 +46,7 @@ func lustreAssociations(c *check) {
 
 func repositoryForms(c *check) {
 	for _, address := range repositories(c.Config) {
-		if bucket, _, _ := splitS3(address.value); !isBucketName(bucket) {
+		if bucket, _ := splitS3(address.value); bucket == "" {
 			c.fail(address.path, "this names no bucket: write s3://bucket or s3://bucket/prefix")
 		}
 	}
@@ -54,7 +54,7 @@ func repositoryForms(c *check) {
 
 func repositoriesExist(p *probe) {
 	for _, address := range repositories(p.Config) {
-		if bucket, _, _ := splitS3(address.value); isBucketName(bucket) {
+		if bucket, _ := splitS3(address.value); bucket != "" {
 			_, err := p.aws.BucketRegion(bucket)
 			p.found(address.path, err)
 		}
@@ -63,7 +63,7 @@ func repositoriesExist(p *probe) {
 
 func autoImportInRegion(p *probe) {
 	for _, address := range repositories(p.Config) {
-		if bucket, _, _ := splitS3(address.value); address.autoImport && isBucketName(bucket) {
+		if bucket, _ := splitS3(address.value); address.autoImport && bucket != "" {
 			if region, err := p.aws.BucketRegion(bucket); p.found(address.path, err) && region != p.Region {
 				p.fail(address.path, "FSx follows changes only in a bucket of its own region, and %s is in %s: use one in %s, or remove AutoImportPolicy", bucket, region, p.Region)
 			}

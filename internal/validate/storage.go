@@ -28,7 +28,7 @@ func storageCounts(c *check) {
 		storage := &c.Config.SharedStorage[i]
 		k := kindOf(storage)
 		if counts[k]++; counts[k] == k.most+1 {
-			c.fail(storage.Path(), "this is one too many: keep to %d in %s", k.most, k.name)
+			c.fail(storage.Path(), "a cluster's %s are limited to %d: remove some", k.name, k.most)
 		}
 	}
 }

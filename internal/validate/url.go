@@ -7,8 +7,6 @@ import (
 	"clusterform/internal/config"
 )
 
-// No finding quotes an https URL, which may carry a token.
-
 // schemeOf returns the scheme of a URL in lower case, or "".
 func schemeOf(address string) string {
 	scheme, _, found := strings.Cut(address, ":")
@@ -18,13 +16,13 @@ func schemeOf(address string) string {
 	return strings.ToLower(scheme)
 }
 
-// splitS3 takes s3://bucket/key apart. hasKey says that a slash follows the bucket. Any other URL has no bucket.
-func splitS3(address string) (bucket, key string, hasKey bool) {
+// splitS3 takes s3://bucket/key apart. Any other text has neither.
+func splitS3(address string) (bucket, key string) {
 	rest, ok := strings.CutPrefix(address, "s3://")
-	if !ok {
-		return "", "", false
+	if bucket, key, _ = strings.Cut(rest, "/"); !ok || !isBucketName(bucket) {
+		return "", ""
 	}
-	return strings.Cut(rest, "/")
+	return bucket, key
 }
 
 // isBucketName is as lenient as S3 has ever been.
@@ -53,21 +51,18 @@ func scriptURLs(cluster *config.Cluster) (addresses []field) {
 func urlForms(urls func(*config.Cluster) []field) func(*check) {
 	return func(c *check) {
 		for _, address := range urls(c.Config) {
-			switch bucket, key, hasKey := splitS3(address.value); {
-			case schemeOf(address.value) == "https":
-			case !hasKey:
+			if bucket, key := splitS3(address.value); (bucket == "" || key == "") && schemeOf(address.value) != "https" {
 				c.fail(address.path, "nodes cannot download this: write s3://bucket/key or an https:// URL")
-			case !isBucketName(bucket) || key == "":
-				c.warn(address.path, "this names no object in S3: write s3://bucket/key")
 			}
 		}
 	}
 }
 
+// urlsAnswer quotes no https URL, which may carry a token.
 func urlsAnswer(urls func(*config.Cluster) []field) func(*probe) {
 	return func(p *probe) {
 		for _, address := range urls(p.Config) {
-			if bucket, key, _ := splitS3(address.value); isBucketName(bucket) && key != "" {
+			if bucket, key := splitS3(address.value); bucket != "" && key != "" {
 				p.seen(address.path, p.aws.Object(bucket, key))
 			} else if schemeOf(address.value) == "https" {
 				p.seen(address.path, p.aws.Download(address.value))

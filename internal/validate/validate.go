@@ -49,6 +49,7 @@ func All(ctx context.Context, account *lookup.Account, in Input) ([]Finding, err
 		resolved := in
 		resolved.Config = view.Cluster
 		for _, validator := range online {
+			view.Asker = validator.name
 			p := &probe{check: check{Input: resolved, validator: validator.name}, aws: view}
 			validator.online(p)
 			findings = append(findings, p.findings...)

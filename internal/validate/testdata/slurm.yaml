@@ -49,10 +49,13 @@ scripts in S3, of which one is missing:
   online: ["WARNING AsyncTimedUrlValidator Queue.CustomActions.OnNodeConfigured.Sequence[2].Script"]
 a script without a key:
   head: {CustomActions: {OnNodeUpdated: {Script: "s3://near/"}}}
-  offline: [WARNING AsyncTimedUrlValidator HeadNode.CustomActions.OnNodeUpdated.Script]
+  offline: [ERROR AsyncTimedUrlValidator HeadNode.CustomActions.OnNodeUpdated.Script]
 the cookbook is served without TLS:
   config: {DevSettings: {Cookbook: {ChefCookbook: "http://127.0.0.1/cookbook.tgz"}}}
   offline: [ERROR UrlValidator DevSettings.Cookbook.ChefCookbook]
+a package that is not there:
+  config: {DevSettings: {NodePackage: "s3://near/gone"}}
+  online: [WARNING UrlValidator DevSettings.NodePackage]
 an own bucket:
   config: {CustomS3Bucket: near}
 an own bucket in another region, without versions:

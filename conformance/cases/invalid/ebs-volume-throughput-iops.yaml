@@ -1,0 +1,23 @@
+# A volume's throughput outruns its IOPS.
+# Trips: EbsVolumeThroughputIopsValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+  LocalStorage:
+    RootVolume:
+      Throughput: 751
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge

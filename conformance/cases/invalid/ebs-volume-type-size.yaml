@@ -1,0 +1,28 @@
+# A volume is too small for its type.
+# Trips: EbsVolumeTypeSizeValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+SharedStorage:
+  - Name: data
+    MountDir: /data
+    StorageType: Ebs
+    EbsSettings:
+      VolumeType: st1
+      Size: 499
+      DeletionPolicy: Snapshot

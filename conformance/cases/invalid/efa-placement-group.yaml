@@ -1,0 +1,22 @@
+# EFA leaves placement open.
+# Trips: EfaPlacementGroupValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5n.18xlarge
+          Efa:
+            Enabled: true

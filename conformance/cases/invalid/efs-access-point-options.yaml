@@ -1,0 +1,27 @@
+# A new EFS file system has an access point.
+# Trips: EfsAccessPointOptionsValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+SharedStorage:
+  - Name: data
+    MountDir: /data
+    StorageType: Efs
+    EfsSettings:
+      AccessPointId: fsap-0a1b2c3d4e5f60001
+      EncryptionInTransit: true

@@ -1,0 +1,27 @@
+# EFS has IAM authorization without TLS.
+# Trips: EfsMountOptionsValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+SharedStorage:
+  - Name: data
+    MountDir: /data
+    StorageType: Efs
+    EfsSettings:
+      FileSystemId: fs-0a1b2c3d
+      IamAuthorization: true

@@ -1,0 +1,22 @@
+# A resource prefix's path is not closed.
+# Trips: IamResourcePrefixValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+Iam:
+  ResourcePrefix: /hpc

@@ -1,0 +1,20 @@
+# Graviton nodes are under an x86 head node.
+# Trips: InstanceArchitectureCompatibilityValidator, InstanceTypeBaseAMICompatibleValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c6g.xlarge

@@ -1,0 +1,28 @@
+# A new file system serves two subnets.
+# Trips: ManagedFsxMultiAzValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+          - subnet-0000000b
+      ComputeResources:
+        - Name: cpu
+          Instances:
+            - InstanceType: c5.xlarge
+SharedStorage:
+  - Name: data
+    MountDir: /data
+    StorageType: FsxLustre
+    FsxLustreSettings:
+      StorageCapacity: 1200

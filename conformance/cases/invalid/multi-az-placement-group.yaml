@@ -1,0 +1,24 @@
+# A placement group spans zones.
+# Trips: MultiAzPlacementGroupValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+          - subnet-0000000b
+        PlacementGroup:
+          Enabled: true
+      ComputeResources:
+        - Name: cpu
+          Instances:
+            - InstanceType: c5.xlarge

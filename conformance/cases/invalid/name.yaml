@@ -1,0 +1,20 @@
+# A queue's name has a capital.
+# Trips: NameValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: Batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge

@@ -1,0 +1,29 @@
+# There are two new EFS file systems.
+# Trips: NumberOfStorageValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+SharedStorage:
+  - Name: one
+    MountDir: /one
+    StorageType: Efs
+  - Name: two
+    MountDir: /two
+    StorageType: Efs
+    EfsSettings:
+      DeletionPolicy: Retain

@@ -1,0 +1,22 @@
+# A queue lists a subnet twice.
+# Trips: QueueSubnetsValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          Instances:
+            - InstanceType: c5.xlarge

@@ -1,0 +1,26 @@
+# A storage's name has a space.
+# Trips: SharedStorageNameValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+SharedStorage:
+  - Name: my data
+    MountDir: /data
+    StorageType: Efs
+    EfsSettings:
+      FileSystemId: fs-0a1b2c3d

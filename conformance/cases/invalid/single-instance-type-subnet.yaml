@@ -1,0 +1,21 @@
+# InstanceType is used in a queue of several subnets.
+# Trips: SingleInstanceTypeSubnetValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+          - subnet-0000000b
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge

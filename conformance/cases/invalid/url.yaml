@@ -1,0 +1,23 @@
+# The cookbook is served without TLS.
+# Trips: UrlValidator
+Image:
+  Os: alinux2023
+HeadNode:
+  InstanceType: m5.xlarge
+  Networking:
+    SubnetId: subnet-0000000a
+  Ssh:
+    KeyName: operators
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: batch
+      Networking:
+        SubnetIds:
+          - subnet-0000000a
+      ComputeResources:
+        - Name: cpu
+          InstanceType: c5.xlarge
+DevSettings:
+  Cookbook:
+    ChefCookbook: http://127.0.0.1/cookbook.tgz
