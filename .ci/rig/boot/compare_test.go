@@ -87,6 +87,9 @@ func (p pair) compareAsEachStepFails(t *testing.T) {
 	if sound.ExitCode != 0 || !slices.ContainsFunc(sound.Calls, func(c bootsandbox.Call) bool { return c.Args[0] == "cinc-client" }) {
 		t.Fatalf("the stand-ins do not carry the official script to its end:\n%s", sound.Output)
 	}
+	if t.Failed() {
+		t.FailNow()
+	}
 	for _, call := range sound.Calls {
 		if call.Args[0] != "date" {
 			step, _, _ := strings.Cut(call.String(), "--reason")

@@ -15,7 +15,7 @@ load_ami_environment() {
 # pcluster describe-cluster derives its failure code from the words before each colon.
 require_release() {
   local found
-  export _region=$BOOT_REGION chef_version=$BOOT_CHEF
+  export chef_version=$BOOT_CHEF
   export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
   found=$(cat /opt/parallelcluster/.bootstrapped) ||
     fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
@@ -25,6 +25,7 @@ require_release() {
 
 locate_cookbook() {
   local path=${BOOT_COOKBOOK#s3://}
+  export _region=$BOOT_REGION
   cookbook_url=$BOOT_COOKBOOK
   [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
 }

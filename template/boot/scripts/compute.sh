@@ -17,6 +17,7 @@ install_cookbook
 started=$(date +%s)
 merge_attributes
 configure
+elapsed=$(($(date +%s) - started))
 if [ "$BOOT_STARTUP_METRIC" = true ]; then
-  publish_startup_time $(($(date +%s) - started)) || say "the StartupTime metric was not published"
+  publish_startup_time "$elapsed" || say "the StartupTime metric was not published"
 fi
