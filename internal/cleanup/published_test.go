@@ -1,0 +1,123 @@
+package cleanup
+
+import (
+	"archive/zip"
+	"bytes"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"clusterform/internal/clock"
+	"clusterform/internal/lambdahost"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/protocol"
+)
+
+const smallCluster = `{
+	"Image": {"Os": "alinux2023"},
+	"HeadNode": {"InstanceType": "m5.large", "Networking": {"SubnetId": "subnet-0a0a0a0a"}},
+	"Scheduling": {"Scheduler": "slurm", "SlurmQueues": [{
+		"Name": "batch",
+		"Networking": {"SubnetIds": ["subnet-0a0a0a0a"]},
+		"ComputeResources": [{"Name": "small", "InstanceType": "c5.large"}]
+	}]}
+}`
+
+// TestThePublishedProgramDoesEachJob has the real function create a cluster, and then runs that stack's cleanup
+// functions as Lambda would: from the zip and with the environment that the stack names.
+func TestThePublishedProgramDoesEachJob(t *testing.T) {
+	cloud := localcloud.New(clock.System{})
+	t.Cleanup(cloud.Close)
+	cloud.SetPace(20 * time.Millisecond)
+	stack := createCluster(t, cloud)
+
+	jobs := map[string]map[string]any{}
+	for _, resource := range stack.Resources {
+		if action, ok := resource.Properties["Action"].(string); ok {
+			jobs[action] = resource.Properties
+		}
+	}
+	if len(jobs) != 3 {
+		t.Fatalf("the stack's jobs are %v", jobs)
+	}
+	zone, domain := jobs[recordsJob.Action]["ClusterHostedZone"].(string), jobs[recordsJob.Action]["ClusterDNSDomain"].(string)
+	cloud.AddRecord(zone, address("batch-dy-small-1."+domain))
+	cloud.AddComputeNodes(stack.ID, 3)
+
+	// The files go first, to show that the other functions' code is not among them.
+	for _, action := range []string{filesJob.Action, recordsJob.Action, fleetJob.Action} {
+		function := deployedFunction(t, cloud, stack, jobs[action]["ServiceToken"].(string))
+		invoke(t, cloud, function, request(cloud, protocol.Delete, jobs[action]))
+	}
+	if left := cloud.Versions(stack.Parameters["ResourcesS3Bucket"], stack.Parameters["ArtifactS3RootDirectory"]); left > 0 {
+		t.Errorf("%d files are left", left)
+	}
+	if left := cloud.Records(zone); len(left) > 0 {
+		t.Errorf("records are left: %v", left)
+	}
+	for _, instance := range cloud.Instances() {
+		if instance.State != "terminated" {
+			t.Errorf("%s is %s", instance.ID, instance.State)
+		}
+	}
+}
+
+func createCluster(t *testing.T, cloud *localcloud.Cloud) localcloud.Stack {
+	program := filepath.Join(t.TempDir(), "bootstrap")
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", program, "clusterform/lambda").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	provider := lambdahost.Function{
+		Command: []string{program}, ARN: localcloud.FunctionARN,
+		Env: append(cloud.Environment(), "CONFIG_BUCKET="+localcloud.ConfigBucket, "POLL_INTERVAL=10ms"),
+	}
+	parent := cloud.AddStack(localcloud.StackSpec{Name: "parent"})
+	payload := request(cloud, protocol.Create, map[string]string{"ClusterName": "hpc", "ParallelClusterConfigJson": smallCluster})
+	invoke(t, cloud, provider, bytes.Replace(payload, []byte(`"stack"`), []byte(`"`+parent+`"`), 1))
+	stack, _ := cloud.Stack("hpc")
+	return stack
+}
+
+// deployedFunction unpacks the code of the stack's function with that ARN.
+func deployedFunction(t *testing.T, cloud *localcloud.Cloud, stack localcloud.Stack, arn string) lambdahost.Function {
+	var properties map[string]any
+	for _, resource := range stack.Resources {
+		if resource.Type == "AWS::Lambda::Function" && strings.Contains(arn, resource.PhysicalID) {
+			properties = resource.Properties
+		}
+	}
+	code, _ := properties["Code"].(map[string]any)
+	if code == nil {
+		t.Fatalf("the stack has no function %s", arn)
+	}
+	body, _ := cloud.Object(code["S3Bucket"].(string), code["S3Key"].(string))
+	function := lambdahost.Function{Command: []string{unpack(t, body, properties["Handler"].(string))}, ARN: arn, Env: cloud.Environment()}
+	for name, value := range properties["Environment"].(map[string]any)["Variables"].(map[string]any) {
+		function.Env = append(function.Env, name+"="+value.(string))
+	}
+	return function
+}
+
+// unpack keeps the mode that the zip gives the file.
+func unpack(t *testing.T, zipped []byte, name string) (path string) {
+	directory := t.TempDir()
+	archive, err := zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))
+	if err == nil {
+		err = os.CopyFS(directory, archive)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return filepath.Join(directory, name)
+}
+
+func invoke(t *testing.T, cloud *localcloud.Cloud, function lambdahost.Function, payload []byte) {
+	before := len(cloud.Replies())
+	result, err := function.Invoke(t.Context(), payload)
+	if replies := cloud.Replies()[before:]; err != nil || len(replies) != 1 || replies[0].Status != "SUCCESS" {
+		t.Fatalf("%s: %v\n%s", function.ARN, err, result.Log)
+	}
+}
