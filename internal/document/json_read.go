@@ -33,8 +33,6 @@ func readJSON(text []byte) (*Node, error) {
 	return node, nil
 }
 
-const emptyDocument = "the document is empty"
-
 func (r *jsonReader) done() bool { return r.offset >= len(r.text) }
 
 func (r *jsonReader) rest() string { return r.text[r.offset:] }
@@ -67,6 +65,10 @@ func (r *jsonReader) expected(what string) error {
 		cause = ", but the text ends here"
 	case strings.HasPrefix(r.rest(), "${"):
 		cause = "; a ${...} variable was not filled in"
+	case strings.HasPrefix(r.rest(), codeFence):
+		cause = "; " + fenced
+	case char == 'N' || char == 'I' || char == 'T' || char == 'F':
+		cause = "; JSON has no NaN, Infinity, None, True or False, and text goes in double quotes"
 	case char == '#' || char == '/':
 		cause = "; JSON has no comments"
 	case strings.ContainsRune("'‘’“”", char):

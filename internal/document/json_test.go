@@ -57,6 +57,8 @@ func TestBrokenJSON(t *testing.T) {
 		{"cut off in a string", `{"a": "s3cret`, 1, 7, "ends inside the string"},
 		{"bare word", `{"a": s3cret}`, 1, 7, "a value"},
 		{"unfilled variable", `{"a": ${Size}}`, 1, 7, "not filled in"},
+		{"Python's words", `[NaN]`, 1, 2, "no NaN"},
+		{"code fence", "```json\n{}\n```", 1, 1, "code fence"},
 		{"comment", "{// note\n}", 1, 2, "no comments"},
 		{"single quotes", `{'a': 1}`, 1, 2, "double quotes"},
 		{"curly quotes", `{“a”: 1}`, 1, 2, "straight"},

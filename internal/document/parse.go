@@ -12,6 +12,13 @@ const (
 	maxDepth = 64
 )
 
+// Causes that both readers report.
+const (
+	emptyDocument = "the document is empty"
+	codeFence     = "```"
+	fenced        = "this is a Markdown code fence; remove the " + codeFence + " lines"
+)
+
 // Error says where and why text is not a document. It may name a key, but never quotes a value.
 type Error struct {
 	// Position is zero where the fault has no one place.
@@ -93,5 +100,8 @@ func ParseStored(text []byte) (*Node, error) {
 func startsLikeJSON(text []byte) bool {
 	const space = " \t\r\n"
 	rest, isMap := bytes.CutPrefix(bytes.TrimLeft(text, space), []byte("{"))
-	return isMap && bytes.HasPrefix(bytes.TrimLeft(rest, space), []byte(`"`))
+	if rest = bytes.TrimLeft(rest, space); bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) {
+		return true
+	}
+	return isMap && bytes.HasPrefix(rest, []byte(`"`))
 }

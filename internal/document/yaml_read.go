@@ -97,6 +97,12 @@ func (r *yamlReader) mapping(source *yaml.Node, depth int) (*Node, error) {
 }
 
 func (r *yamlReader) field(key, value *yaml.Node, depth int) (Field, error) {
+	if err := checkSpaces(key); err != nil {
+		return Field{}, err
+	}
+	if err := checkSpaces(value); err != nil && value.Line > key.Line {
+		return Field{}, err
+	}
 	name, err := r.value(key, depth)
 	if key.Kind == yaml.ScalarNode && key.Value == "=" {
 		name, err = NewString(key.Value), nil // reserved only as a value

@@ -5,7 +5,9 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"regexp"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -13,6 +15,19 @@ import (
 // escapedSlash stands in for the escape \/, which PyYAML knows and the Go parser does not. It is a pair of
 // noncharacters, so that columns stay as they are.
 const escapedSlash = "\uFDD0\uFDD1"
+
+// noBreakSyntax matches a no-break space that stands where YAML needs a space: as indentation, or after a dash or a key.
+var noBreakSyntax = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[ -]*(\w+:)?\x{A0}`) })
+
+const noBreakSpace = "this line has a no-break space, as text copied from a web page does; use plain spaces"
+
+// checkSpaces refuses an unquoted scalar that was surely meant as structure, though YAML reads it as text.
+func checkSpaces(source *yaml.Node) error {
+	if source.Style == 0 && strings.Contains(source.Value, "\u00A0") && noBreakSyntax().MatchString(source.Value) {
+		return errorAt(positionOf(source), noBreakSpace)
+	}
+	return nil
+}
 
 // parseYAML returns the parser's tree of the text's only document.
 func parseYAML(text []byte) (*yaml.Node, error) {
@@ -72,8 +87,12 @@ func syntaxError(decoder *yaml.Decoder, err error, text []byte) error {
 		at, problem = mark(decoder, "event", "start_mark"), "this alias has no anchor before it; put text that starts with * in quotes"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		problem = "this line is indented with a tab; use spaces"
-	case strings.HasPrefix(strings.TrimLeft(line, " "), "\u00A0"):
-		problem = "this line is indented with no-break spaces, as in text copied from a web page; use plain spaces"
+	case strings.HasPrefix(line, codeFence):
+		problem = fenced
+	case noBreakSyntax().MatchString(line):
+		problem = noBreakSpace
+	case noBreakSyntax().MatchString(lineOf(text, at.Line-1)):
+		at, problem = Position{Line: at.Line - 1, Column: 1}, noBreakSpace
 	case says("unexpected end of stream"):
 		at, problem = opened, "the quote that opens here is never closed"
 	case says("expected ':'"):
