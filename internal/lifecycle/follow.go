@@ -108,14 +108,11 @@ func (o *Operation) followUpdate(ctx context.Context, s *stack.Stack) error {
 // operation's; once another has, it is a newer one's.
 func (o *Operation) ownUpdate(s *stack.Stack) (own stack.Operation, started bool) {
 	submission := o.record.Submission
-	own = stack.FindOperation(o.journal.Events, func(start stack.Event) bool {
-		return start.Is(types.StackStatusUpdateInProgress) && (start.Token == o.token || !submission.Stamped)
-	})
 	moved := !s.Updated.Equal(submission.LastUpdated)
-	if moved && !own.Superseded {
-		own.Status = s.Status
-	}
-	if own.Superseded && judge(false, own.Status) == running {
+	own = stack.FindOperation(o.journal.Events, func(start stack.Event) bool {
+		return start.Is(types.StackStatusUpdateInProgress) && (start.Token == o.token || moved && !submission.Stamped)
+	})
+	if moved && !own.Superseded || own.Superseded && judge(false, own.Status) == running {
 		own.Status = s.Status
 	}
 	return own, own.Events != nil || moved && (submission.Confirmed || !submission.Stamped)

@@ -99,6 +99,8 @@ func (o *Operation) resubmit(ctx context.Context) error {
 	switch {
 	case submission.Confirmed:
 		return errWait
+	case o.faults >= maxFaults:
+		return o.problem(o.lastFault)
 	case submission.Uncertain:
 		polls = uncertainPolls
 	case !submission.Claimed.Equal(o.ownClaim):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"clusterform/internal/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/document"
 	"clusterform/internal/records"
@@ -57,8 +58,9 @@ func (o *Operation) update(ctx context.Context, at subject) error {
 	if stopFleet {
 		return o.stopFleet(ctx, s, allowed.fleet)
 	}
+	// The events only refine the outcome, so an update goes ahead without them.
 	newest, err := o.stacks(at.region).Newest(ctx, s.ID)
-	if err != nil {
+	if awserr.Transient(err) {
 		return err
 	}
 	submission := records.Submission{Stamped: plan.Stamped, LastUpdated: s.Updated, LastEvent: newest.ID}

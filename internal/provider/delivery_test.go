@@ -1,0 +1,212 @@
+package provider_test
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"clusterform/internal/clock"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/provider"
+)
+
+// life takes a cluster through a create, an update that stops the fleet, and a delete, and checks each.
+func life(w *world, send func(event) outcome) {
+	w.t.Helper()
+	id := send(w.event("Create", "", base, nil)).succeeds().PhysicalResourceID
+	w.wantCopies(base)
+	stopping := retyped.with("StopFleetForUpdate", "true")
+	send(w.event("Update", id, stopping, base)).succeeds()
+	w.wantCopies(retyped)
+	w.wantFleet(id, restarted...)
+	send(w.event("Delete", id, stopping, nil)).succeeds()
+	w.wantCopies(nil)
+	w.wantStack(id, "DELETE_COMPLETE", "CreateStack", "UpdateStack", "DeleteStack")
+	wantEqual(w.t, "stacks", len(w.Stacks()), 2)
+}
+
+func TestEventDeliveredTwiceAtOnce(t *testing.T) {
+	for range 10 {
+		w := newWorld(t)
+		life(w, func(e event) outcome {
+			sent := w.clock.Now()
+			var both sync.WaitGroup
+			for range 2 {
+				both.Go(func() { w.deliver(e.payload()) })
+			}
+			both.Wait()
+			w.drain()
+			return w.outcomeOf(e, sent)
+		})
+	}
+}
+
+func TestLateRepeatOfAnEventDoesNothingNew(t *testing.T) {
+	w := newWorld(t)
+	create := w.event("Create", "", base, nil)
+	id := w.send(create).succeeds().PhysicalResourceID
+	refused := w.event("Update", id, retyped, base)
+	w.send(refused).fails("StopFleetForUpdate")
+	w.SetFleet(id, "STOPPED")
+	w.send(refused).fails("StopFleetForUpdate")
+	w.delete(id, base).succeeds()
+	w.send(create).succeeds()
+	w.wantStack("hpc", "DELETE_COMPLETE", "CreateStack", "DeleteStack")
+	w.wantCopies(nil)
+}
+
+// flaky gives a fault to the first attempts of every operation's every few calls.
+func flaky(fault error, inARow int32) localcloud.Hook {
+	var counts sync.Map
+	return func(call localcloud.Call) error {
+		count, _ := counts.LoadOrStore(call.Operation, new(atomic.Int32))
+		if n := count.(*atomic.Int32).Add(1); (n-1)%(inARow+25) < inARow {
+			return fault
+		}
+		return nil
+	}
+}
+
+func TestPassingFaults(t *testing.T) {
+	for name, arrange := range map[string]func(*world){
+		"an answer is lost":          func(w *world) { w.After(flaky(localcloud.ErrDropped, 1)) },
+		"every attempt's is lost":    func(w *world) { w.After(flaky(localcloud.ErrDropped, 3)) },
+		"throttling":                 func(w *world) { w.Before(flaky(localcloud.ErrThrottled, 4)) },
+		"a service is down":          func(w *world) { w.Before(flaky(localcloud.ErrUnavailable, 4)) },
+		"503 from the response URL":  func(w *world) { w.Before(localcloud.On("Reply", 8, localcloud.ErrUnavailable)) },
+		"the function is very brief": func(w *world) { w.timeout = 15 * time.Second },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			arrange(w)
+			life(w, w.send)
+		})
+	}
+}
+
+func TestWorkThatOutlivesAnInvocation(t *testing.T) {
+	everyKill(t, func(w *world, arm func()) {
+		id := w.cluster(base)
+		w.timeout = 20 * time.Second
+		w.SetPace(25 * time.Second)
+		arm()
+		w.update(id, base, larger).succeeds()
+		w.wantStack(id, "UPDATE_COMPLETE", "CreateStack", "UpdateStack")
+		w.wantCopies(larger)
+		if w.killAt.Load() != 0 && w.Count("Invoke") == 0 {
+			w.t.Error("the request was never handed over")
+		}
+	})
+}
+
+func TestShortTimeouts(t *testing.T) {
+	w := newWorld(t)
+	w.pace(200 * time.Millisecond)
+	w.timeout = 15 * time.Second
+	w.SetPace(17 * time.Second)
+	brief := base.with("ServiceTimeout", "25")
+	id := w.create(brief).succeeds().within(25 * time.Second).PhysicalResourceID
+
+	w.SetPace(time.Second)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: localcloud.Forever})
+	w.update(id, brief, larger.with("ServiceTimeout", "25")).fails("HeadNodeWaitCondition", "cancelled").within(25 * time.Second)
+	w.wantStack(id, "UPDATE_ROLLBACK_COMPLETE")
+	w.wantCopies(base)
+}
+
+func TestRequestIsAnsweredWhenItCannotBeHandedOver(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Before(localcloud.On("Invoke", 0, localcloud.ErrDenied))
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: localcloud.Forever})
+	w.update(id, base, larger).fails("could not pass the request on", "HeadNodeWaitCondition").within(w.timeout)
+	w.wantStack(id, "UPDATE_ROLLBACK_COMPLETE")
+	w.wantCopies(base)
+}
+
+func TestLastingFaultsAreAnswered(t *testing.T) {
+	for _, operation := range []string{"DescribeStacks", "GetObject", "PutObject", "DescribeSubnets", "CreateStack"} {
+		for _, fault := range []error{localcloud.ErrDenied, localcloud.ErrUnavailable} {
+			t.Run(operation+" "+fault.Error(), func(t *testing.T) {
+				w := newWorld(t)
+				heal := w.Before(localcloud.On(operation, 0, fault))
+				reply := w.create(base).fails().within(10 * time.Minute)
+				heal()
+				w.delete(reply.PhysicalResourceID, base).succeeds()
+				wantEqual(t, "stacks", len(w.Stacks()), 1)
+				w.wantCopies(nil)
+			})
+		}
+	}
+}
+
+func TestOutcomeIsNotGuessedWhileTheStackCannotBeSeen(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	var heal func()
+	w.once("UpdateStack", func() { heal = w.Before(localcloud.On("DescribeStacks", 0, localcloud.ErrDenied)) })
+	w.at(20*time.Minute, func() { heal() })
+	w.update(id, base, larger).succeeds()
+	w.wantCopies(larger)
+}
+
+func TestUnreadableEventsChangeNoOutcome(t *testing.T) {
+	w := newWorld(t)
+	w.Before(localcloud.On("DescribeStackEvents", 0, localcloud.ErrDenied))
+	life(w, w.send)
+}
+
+// brokenClock panics in one of its methods.
+type brokenClock struct {
+	clock.Clock
+	calls, panicAt atomic.Int32
+}
+
+func (c *brokenClock) Now() time.Time {
+	if c.calls.Add(1) == c.panicAt.Load() {
+		panic("broken clock")
+	}
+	return c.Clock.Now()
+}
+
+func TestPanicIsAnswered(t *testing.T) {
+	for at := range int32(12) {
+		w := newWorld(t)
+		broken := &brokenClock{Clock: w.clock}
+		broken.panicAt.Store(at + 1)
+		w.provider = provider.New(w.ConfigAs(caller), provider.Options{
+			Bucket: bucket, Clock: broken, Log: slog.New(slog.DiscardHandler), Executable: "delivery_test.go",
+		})
+		if reply := w.create(base); reply.Status == "FAILED" {
+			wantText(t, reply.Reason, "broken clock")
+			w.delete(reply.PhysicalResourceID, base).succeeds()
+			if s, exists := w.Stack("hpc"); exists && s.Status != "DELETE_COMPLETE" {
+				t.Errorf("a panic at call %d leaves the stack %s", at+1, s.Status)
+			}
+		}
+	}
+}
+
+func TestFailureToNotifyChangesNothing(t *testing.T) {
+	w := newWorld(t)
+	w.Before(localcloud.On("Publish", 0, localcloud.ErrDenied))
+	notifying := base.with("NotificationTopicArn", topic)
+	id := w.cluster(notifying)
+	wantEqual(t, "notifications of a success", w.Count("Publish"), 0)
+	w.update(id, notifying, bigDisk.with("NotificationTopicArn", topic)).fails("RootVolume")
+	wantEqual(t, "notifications of a failure", w.Count("Publish"), 1)
+}
+
+func TestPayloadThatCannotBeAnsweredIsAnError(t *testing.T) {
+	w := newWorld(t)
+	for _, payload := range []string{``, `[]`, `{}`, `{"RequestType":"Create"}`} {
+		if err := w.invoke([]byte(payload)); err == nil || errors.Is(err, context.Canceled) {
+			t.Errorf("payload %q gives %v", payload, err)
+		}
+	}
+	w.send(w.event("Upsert", "", base, nil)).fails("RequestType")
+}
