@@ -220,7 +220,7 @@ func (w *world) invoke(payload []byte) error {
 	ctx, kill := context.WithTimeout(w.t.Context(), w.timeout)
 	defer kill()
 	defer w.After(func(call localcloud.Call) error {
-		if call.Caller != "api" && w.killAt.Load() > 0 && w.killAt.Add(-1) == 0 {
+		if killable(call) && w.killAt.Load() > 0 && w.killAt.Add(-1) == 0 {
 			kill()
 			return localcloud.ErrDropped
 		}
@@ -377,17 +377,3 @@ func (w *world) wantCopiesAt(bucket, stem string, p props) {
 	}
 }
 
-// everyKill runs a scenario undisturbed, and then once for each AWS call of the requests after its call of arm,
-// with the function killed after that call and retried by Lambda.
-func everyKill(t *testing.T, scenario func(w *world, arm func())) {
-	t.Parallel()
-	for call, killed := int32(0), true; killed && !t.Failed(); call++ {
-		t.Run(fmt.Sprintf("killed after call %d", call), func(t *testing.T) {
-			w := newWorld(t)
-			w.SetPace(15 * time.Second)
-			w.SetFleetDelay(5 * time.Second)
-			scenario(w, func() { w.killAt.Store(call) })
-			killed = w.killAt.Load() == 0
-		})
-	}
-}

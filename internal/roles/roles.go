@@ -62,14 +62,12 @@ func New(cfg aws.Config) *Client { return &Client{iam: iam.NewFromConfig(cfg), s
 
 // Additions returns those of the roles that a stack and its nested stacks have yet to delete.
 func (c *Client) Additions(ctx context.Context, stackID string) ([]Addition, error) {
-	remaining, err := c.stacks.Resources(ctx, stackID, func(r stack.Resource) bool {
-		return r.PhysicalID != "" && r.Status != "DELETE_COMPLETE" && r.Status != "DELETE_SKIPPED"
-	})
+	all, err := c.stacks.Resources(ctx, stackID, func(r stack.Resource) bool { return r.PhysicalID != "" })
 	if err != nil {
 		return nil, err
 	}
-	declared := declarations{resources: remaining, templates: map[string]*document.Node{}}
-	for _, resource := range remaining {
+	declared := declarations{resources: all, templates: map[string]*document.Node{}}
+	for _, resource := range all {
 		if resource.Type != Type && resource.Type != policyType || declared.templates[resource.StackID] != nil {
 			continue
 		}
@@ -82,8 +80,8 @@ func (c *Client) Additions(ctx context.Context, stackID string) ([]Addition, err
 		}
 	}
 	var additions []Addition
-	for _, role := range remaining {
-		if role.Type != Type || declared.retained(role) {
+	for _, role := range all {
+		if role.Type != Type || role.Status == "DELETE_COMPLETE" || role.Status == "DELETE_SKIPPED" || declared.retained(role) {
 			continue
 		}
 		has, err := c.attachments(ctx, role)

@@ -22,7 +22,7 @@ const SeveralCards = "p4d.24xlarge"
 
 // deploy stores the config and starts the stack's operation, without a token, as the real API does.
 func (e *exchange) deploy(ctx context.Context) (stackID string, err error) {
-	bucket, directory := "fake-api-"+e.regional.Region, "clusters/"+e.name
+	bucket, directory := "parallelcluster-"+e.regional.Region+"-v1-do-not-delete", "clusters/"+e.name
 	version, err := e.store(ctx, bucket, directory+"/configs/cluster-config.yaml")
 	if err != nil {
 		return "", err

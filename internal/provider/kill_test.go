@@ -1,0 +1,42 @@
+package provider_test
+
+import (
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"clusterform/internal/localcloud"
+)
+
+func TestMain(m *testing.M) {
+	// The kills below start a thousand short-lived clouds on a small heap.
+	debug.SetGCPercent(800)
+	os.Exit(m.Run())
+}
+
+// everyKill runs a scenario undisturbed, and then once for each AWS call of the requests after its call of arm,
+// with the function killed after that call and retried by Lambda.
+func everyKill(t *testing.T, scenario func(w *world, arm func())) {
+	t.Parallel()
+	for call, killed := int32(0), true; killed && !t.Failed(); call++ {
+		t.Run(fmt.Sprintf("killed after call %d", call), func(t *testing.T) {
+			w := newWorld(t)
+			w.SetPace(8 * time.Second)
+			w.SetFleetDelay(5 * time.Second)
+			scenario(w, func() { w.killAt.Store(call) })
+			killed = w.killAt.Load() == 0
+		})
+	}
+}
+
+// killable says which calls count. With -short those that only read do not: a kill after one leaves AWS as it was.
+func killable(call localcloud.Call) bool {
+	reads := slices.ContainsFunc([]string{"Describe", "Get", "List", "Head", "Filter"}, func(verb string) bool {
+		return strings.HasPrefix(call.Operation, verb)
+	})
+	return call.Caller != "api" && (!reads || !testing.Short())
+}
