@@ -288,7 +288,7 @@ Resources:
                     }
                     require_release() {
                     local found
-                    export _region=$BOOT_REGION chef_version=$BOOT_CHEF
+                    export chef_version=$BOOT_CHEF
                     export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
                     found=$(cat /opt/parallelcluster/.bootstrapped) ||
                     fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
@@ -297,6 +297,7 @@ Resources:
                     }
                     locate_cookbook() {
                     local path=${BOOT_COOKBOOK#s3://}
+                    export _region=$BOOT_REGION
                     cookbook_url=$BOOT_COOKBOOK
                     [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
                     }

@@ -314,7 +314,7 @@ Resources:
                     }
                     require_release() {
                     local found
-                    export _region=$BOOT_REGION chef_version=$BOOT_CHEF
+                    export chef_version=$BOOT_CHEF
                     export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
                     found=$(cat /opt/parallelcluster/.bootstrapped) ||
                     fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
@@ -323,6 +323,7 @@ Resources:
                     }
                     locate_cookbook() {
                     local path=${BOOT_COOKBOOK#s3://}
+                    export _region=$BOOT_REGION
                     cookbook_url=$BOOT_COOKBOOK
                     [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
                     }
@@ -390,8 +391,9 @@ Resources:
                     started=$(date +%s)
                     merge_attributes
                     configure
+                    elapsed=$(($(date +%s) - started))
                     if [ "$BOOT_STARTUP_METRIC" = true ]; then
-                    publish_startup_time $(($(date +%s) - started)) || say "the StartupTime metric was not published"
+                    publish_startup_time "$elapsed" || say "the StartupTime metric was not published"
                     fi
 
                 --clusterform-part
@@ -654,7 +656,7 @@ Resources:
                     }
                     require_release() {
                     local found
-                    export _region=$BOOT_REGION chef_version=$BOOT_CHEF
+                    export chef_version=$BOOT_CHEF
                     export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
                     found=$(cat /opt/parallelcluster/.bootstrapped) ||
                     fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
@@ -663,6 +665,7 @@ Resources:
                     }
                     locate_cookbook() {
                     local path=${BOOT_COOKBOOK#s3://}
+                    export _region=$BOOT_REGION
                     cookbook_url=$BOOT_COOKBOOK
                     [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
                     }
@@ -730,8 +733,9 @@ Resources:
                     started=$(date +%s)
                     merge_attributes
                     configure
+                    elapsed=$(($(date +%s) - started))
                     if [ "$BOOT_STARTUP_METRIC" = true ]; then
-                    publish_startup_time $(($(date +%s) - started)) || say "the StartupTime metric was not published"
+                    publish_startup_time "$elapsed" || say "the StartupTime metric was not published"
                     fi
 
                 --clusterform-part

@@ -570,7 +570,7 @@ Resources:
           - Ref: AWS::Region
           - .
           - Ref: AWS::URLSuffix
-          - /artifacts/parallelcluster/clusters/sim/assets/8211761ea60a339760931403.json
+          - /artifacts/parallelcluster/clusters/sim/assets/6202dce8f04201fe79baaa82.json
     Type: AWS::CloudFormation::Stack
     UpdateReplacePolicy: Delete
   ComputeFleetTerminateComputeFleetCustomResource9CE1795B:
@@ -1400,7 +1400,7 @@ Resources:
                 }
                 require_release() {
                 local found
-                export _region=$BOOT_REGION chef_version=$BOOT_CHEF
+                export chef_version=$BOOT_CHEF
                 export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
                 found=$(cat /opt/parallelcluster/.bootstrapped) ||
                 fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
@@ -1409,6 +1409,7 @@ Resources:
                 }
                 locate_cookbook() {
                 local path=${BOOT_COOKBOOK#s3://}
+                export _region=$BOOT_REGION
                 cookbook_url=$BOOT_COOKBOOK
                 [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
                 }
@@ -1628,7 +1629,7 @@ Resources:
           - Ref: AWS::Region
           - .
           - Ref: AWS::URLSuffix
-          - /artifacts/parallelcluster/clusters/sim/assets/106cadc330f3bf50be70a9a6.json
+          - /artifacts/parallelcluster/clusters/sim/assets/254a1706ea299cf0611babd1.json
     Type: AWS::CloudFormation::Stack
     UpdateReplacePolicy: Delete
   MaxDynamicNodeIdleTimeFilter:
