@@ -79,18 +79,17 @@ func parametersFor(config *document.Node) map[string]string {
 	}
 }
 
-// create returns the stack of a new cluster, and the calls that made it.
-func create(t *testing.T, config *document.Node) (localcloud.Stack, []localcloud.Call) {
+// create returns the stack of a new cluster, and its cloud.
+func create(t *testing.T, config *document.Node) (localcloud.Stack, *localcloud.Cloud) {
 	t.Helper()
 	cloud := localcloud.New(clock.NewSimulated(time.Now()))
-	defer cloud.Close()
+	t.Cleanup(cloud.Close)
 	cfg := cloud.ConfigAs("function")
 	cfg.Region = cmp.Or(config.Get("Region").Scalar(), cfg.Region)
 	if bucket := config.Get("CustomS3Bucket").Scalar(); bucket != "" {
 		cloud.AddBucket(localcloud.Bucket{Name: bucket, Region: cfg.Region})
 	}
-	// Any small file will do as the cleanup functions' program.
-	plan, err := builtin.New(cfg, builtin.Options{Executable: "clusters_test.go"}).PlanCreate(t.Context(), builder.Request{
+	plan, err := builtin.New(cfg, builtin.Options{Executable: os.DevNull}).PlanCreate(t.Context(), builder.Request{
 		Name: "hpc", Region: cfg.Region, Account: localcloud.Account, Partition: facts.Partition(cfg.Region),
 		Config: config, Suppress: []string{"ALL"}, Token: "create",
 	})
@@ -103,18 +102,18 @@ func create(t *testing.T, config *document.Node) (localcloud.Stack, []localcloud
 	}
 	cloud.Settle()
 	stack, _ := cloud.Stack(id)
-	return stack, cloud.Calls()
+	return stack, cloud
 }
 
 func TestTheRoleCanBuildEveryCluster(t *testing.T) {
 	for name, config := range configs(t) {
 		t.Run(name, func(t *testing.T) {
-			stack, calls := create(t, config)
+			stack, cloud := create(t, config)
 			role, err := permissions.Provider(stack.Region, parametersFor(config))
 			if err != nil {
 				t.Fatal(err)
 			}
-			needs := append(permissions.OfCalls(calls, "function"), permissions.OfStack(stack)...)
+			needs := append(permissions.OfCalls(cloud.Calls(), "function"), permissions.OfStack(stack)...)
 			if len(needs) < 100 {
 				t.Fatalf("only %d needs in a stack that is %s", len(needs), stack.Status)
 			}
