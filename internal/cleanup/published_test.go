@@ -13,6 +13,7 @@ import (
 	"clusterform/internal/clock"
 	"clusterform/internal/lambdahost"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/permissions"
 	"clusterform/internal/protocol"
 )
 
@@ -27,7 +28,7 @@ const smallCluster = `{
 }`
 
 // TestThePublishedProgramDoesEachJob has the real function create a cluster, and then runs that stack's cleanup
-// functions as Lambda would: from the zip and with the environment that the stack names.
+// functions as Lambda would: with the zip, the environment and the role that the stack names.
 func TestThePublishedProgramDoesEachJob(t *testing.T) {
 	cloud := localcloud.New(clock.System{})
 	t.Cleanup(cloud.Close)
@@ -49,8 +50,16 @@ func TestThePublishedProgramDoesEachJob(t *testing.T) {
 
 	// The files go first, to show that the other functions' code is not among them.
 	for _, action := range []string{filesJob.Action, recordsJob.Action, fleetJob.Action} {
-		function := deployedFunction(t, cloud, stack, jobs[action]["ServiceToken"].(string))
-		invoke(t, cloud, function, request(cloud, protocol.Delete, jobs[action]))
+		id, before := functionID(t, stack, jobs[action]["ServiceToken"].(string)), len(cloud.Calls())
+		invoke(t, cloud, deployedFunction(t, cloud, stack.Resources[id].Properties), request(cloud, protocol.Delete, jobs[action]))
+		role, err := permissions.RoleOf(stack.Resources, id)
+		if err != nil {
+			t.Fatal(err)
+		}
+		needs := permissions.OfCalls(cloud.Calls()[before:], "local")
+		if err := role.Check(needs...); err != nil || len(needs) == 0 {
+			t.Errorf("%s needs %v: %v", action, needs, err)
+		}
 	}
 	if left := cloud.Versions(stack.Parameters["ResourcesS3Bucket"], stack.Parameters["ArtifactS3RootDirectory"]); left > 0 {
 		t.Errorf("%d files are left", left)
@@ -81,20 +90,21 @@ func createCluster(t *testing.T, cloud *localcloud.Cloud) localcloud.Stack {
 	return stack
 }
 
-// deployedFunction unpacks the code of the stack's function with that ARN.
-func deployedFunction(t *testing.T, cloud *localcloud.Cloud, stack localcloud.Stack, arn string) lambdahost.Function {
-	var properties map[string]any
-	for _, resource := range stack.Resources {
+// functionID returns the logical id of the function with that ARN.
+func functionID(t *testing.T, stack localcloud.Stack, arn string) string {
+	for id, resource := range stack.Resources {
 		if resource.Type == "AWS::Lambda::Function" && strings.Contains(arn, resource.PhysicalID) {
-			properties = resource.Properties
+			return id
 		}
 	}
-	code, _ := properties["Code"].(map[string]any)
-	if code == nil {
-		t.Fatalf("the stack has no function %s", arn)
-	}
+	t.Fatalf("the stack has no function %s", arn)
+	return ""
+}
+
+func deployedFunction(t *testing.T, cloud *localcloud.Cloud, properties map[string]any) lambdahost.Function {
+	code := properties["Code"].(map[string]any)
 	body, _ := cloud.Object(code["S3Bucket"].(string), code["S3Key"].(string))
-	function := lambdahost.Function{Command: []string{unpack(t, body, properties["Handler"].(string))}, ARN: arn, Env: cloud.Environment()}
+	function := lambdahost.Function{Command: []string{unpack(t, body, properties["Handler"].(string))}, Env: cloud.Environment()}
 	for name, value := range properties["Environment"].(map[string]any)["Variables"].(map[string]any) {
 		function.Env = append(function.Env, name+"="+value.(string))
 	}
@@ -118,6 +128,6 @@ func invoke(t *testing.T, cloud *localcloud.Cloud, function lambdahost.Function,
 	before := len(cloud.Replies())
 	result, err := function.Invoke(t.Context(), payload)
 	if replies := cloud.Replies()[before:]; err != nil || len(replies) != 1 || replies[0].Status != "SUCCESS" {
-		t.Fatalf("%s: %v\n%s", function.ARN, err, result.Log)
+		t.Fatalf("%s: %v\n%s", function.Command, err, result.Log)
 	}
 }
