@@ -37,7 +37,7 @@ func (f *Field) impliedField(value reflect.Value, section *document.Node) *docum
 		}
 		return list
 	case f.Kind == KindTextOrFlag && given != nil:
-		return f.Typed(given)
+		return given
 	case value.Kind() == reflect.Struct:
 		if given != nil || f.implied {
 			return f.impliedValue(value)

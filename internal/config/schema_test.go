@@ -101,7 +101,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		cluster, err := config.Decode(node)
 		restored, restoredErr := config.Decode(config.Restore(node))
-		if (err == nil) != (restoredErr == nil) || err == nil && !cluster.Implied().Equal(restored.Implied()) {
+		if (err == nil) != (restoredErr == nil) || err == nil && !config.Restore(cluster.Implied()).Equal(restored.Implied()) {
 			t.Errorf("Restore changes the meaning: %v, then %v", err, restoredErr)
 		}
 	})

@@ -1,0 +1,39 @@
+package config
+
+import (
+	"maps"
+	"reflect"
+	"testing"
+)
+
+// A mistake in a tag would otherwise switch its check off without a word.
+func TestTagsAreWellFormed(t *testing.T) {
+	unused := maps.Clone(formats)
+	var check func(section *Field)
+	check = func(section *Field) {
+		for _, field := range section.Fields {
+			if _, known := formats[field.format]; !known && field.format != "" {
+				t.Errorf("%s: no format %q", field.Key, field.format)
+			}
+			delete(unused, field.format)
+			if field.Rule == "" || field.By != "" && !field.Child(field.By).required {
+				t.Errorf("%s: rule %q, by %q", field.Key, field.Rule, field.By)
+			}
+			if field.Default != nil && !field.List && field.fault(field.Default) != "" {
+				t.Errorf("%s: the default %s", field.Key, field.fault(field.Default))
+			}
+			check(field)
+		}
+	}
+	check(Schema())
+	for name := range unused {
+		t.Errorf("no field has the format %q", name)
+	}
+}
+
+// BenchmarkSchema is what a cold start pays once.
+func BenchmarkSchema(b *testing.B) {
+	for b.Loop() {
+		new(Field).declareFields(reflect.TypeFor[Cluster](), nil, sectionRules{}, "")
+	}
+}
