@@ -376,4 +376,3 @@ func (w *world) wantCopiesAt(bucket, stem string, p props) {
 		wantEqual(w.t, key, string(got.CompactJSON()), string(want.CompactJSON()))
 	}
 }
-
