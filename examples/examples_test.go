@@ -23,7 +23,7 @@ import (
 var answers = map[string]string{
 	"ServiceToken": localcloud.FunctionARN, "ProviderTemplateUrl": "../template.yaml", "ClusterName": "hpc",
 	"SubnetId": "subnet-0a1b2c3d4e5f6000a", "KeyName": "admin",
-	"ApiUrl": "https://abc123.execute-api.us-east-1.amazonaws.com/prod", "ApiRoleArn": "arn:aws:iam::123456789012:role/api",
+	"ApiUrl": "http://127.0.0.1/prod", "ApiRoleArn": "arn:aws:iam::123456789012:role/api",
 }
 
 // toJSONString stands in for Fn::ToJsonString, which belongs to a transform that the evaluator does not have.
@@ -104,10 +104,6 @@ func TestEachConfigIsValid(t *testing.T) {
 func TestEachOutputReadsAnAttributeThatACreateReturns(t *testing.T) {
 	eachExample(t, func(t *testing.T, stack *evaluate.Stack) {
 		resource := stack.Resources["Cluster"]
-		// The attributes are the same for both builders, and the local cloud has no API.
-		for _, name := range []string{"ApiUrl", "ApiRoleArn", "Version"} {
-			delete(resource.Properties, name)
-		}
 		event, err := document.ParseJSON(toJSON(t, map[string]any{"RequestType": "Create", "ResourceProperties": resource.Properties}))
 		check(t, err)
 		account := simulation.New(slog.New(slog.DiscardHandler))

@@ -11,10 +11,10 @@ func deleteArgs(more ...string) []string {
 	return append([]string{"delete", "hpc", "--poll-interval", "5ms"}, more...)
 }
 
-func (s *shell) wantStatus(want string) {
+func (s *shell) wantDeleted() {
 	s.Helper()
-	if got := s.status(); got != want {
-		s.Errorf("the stack is %s, want %s", got, want)
+	if stack, _ := s.cloud.Stack("hpc"); stack.Status != "DELETE_COMPLETE" {
+		s.Errorf("the stack is %s", stack.Status)
 	}
 }
 
@@ -23,7 +23,7 @@ func TestDeleteShowsProgressAndLeavesNoNode(t *testing.T) {
 	s.deploy(s.edited()+storage, nil)
 	s.cloud.AddComputeNodes("hpc", 2)
 	s.run(exitOK, deleteArgs("--yes")...).prints("hpc is deleted").warns("erases the shared storage data", "DELETE_COMPLETE", "HeadNode")
-	s.wantStatus("DELETE_COMPLETE")
+	s.wantDeleted()
 	for _, instance := range s.cloud.Instances() {
 		if instance.State == "running" {
 			t.Errorf("%s still runs", instance.ID)
@@ -71,7 +71,7 @@ func TestDeleteNamesABlockerAndForceClearsIt(t *testing.T) {
 	s.run(exitNo, deleteArgs("--yes")...).prints("not deleted", policy, "--force")
 	s.run(exitNo, "doctor", "hpc").prints("DELETE_FAILED", "detach-role-policy")
 	s.run(exitOK, deleteArgs("--yes", "--force", "--output", "json")...).prints(`"deleted": true`, `"leftBehind": []`)
-	s.wantStatus("DELETE_COMPLETE")
+	s.wantDeleted()
 }
 
 func TestForcedDeleteListsWhatItLeaves(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,8 +16,8 @@ type place struct {
 	Column int    `json:"column"`
 }
 
-// String has the form that editors and CI systems link to.
-func (p place) String() string {
+// location has the form that editors and CI systems link to.
+func (p place) location() string {
 	if p.Line == 0 {
 		return p.File
 	}
@@ -26,7 +27,7 @@ func (p place) String() string {
 // level is a validate.Level that JSON shows by name.
 type level validate.Level
 
-func (l level) MarshalText() ([]byte, error) { return []byte(validate.Level(l).String()), nil }
+func (l level) MarshalJSON() ([]byte, error) { return json.Marshal(validate.Level(l).String()) }
 
 func (l level) styled() styled {
 	styles := map[validate.Level]style{validate.Error: red, validate.Warning: yellow, validate.Info: faint}
@@ -58,6 +59,6 @@ func (f findings) print(p *printer) {
 		if found.Path != "" {
 			text = found.Path + ": " + text
 		}
-		p.line("%s: %s: %s %s", bold.of(found.place.String()), found.Level.styled(), text, faint.of("["+found.Check+"]"))
+		p.line("%s: %s: %s %s", bold.of(found.location()), found.Level.styled(), text, faint.of("["+found.Check+"]"))
 	}
 }

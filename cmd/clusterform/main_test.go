@@ -77,11 +77,15 @@ func (s *shell) write(name, text string) string {
 
 // deploy creates the cluster hpc, and waits for the end of that.
 func (s *shell) deploy(config string, tags map[string]string) (stackID string) {
+	return s.deployWith(builtin.New(s.cloud.ConfigAs("setup"), builtin.Options{Executable: os.DevNull}), config, tags)
+}
+
+func (s *shell) deployWith(maker builder.Builder, config string, tags map[string]string) (stackID string) {
 	doc, err := document.Parse([]byte(config))
 	if err != nil {
 		s.Fatal(err)
 	}
-	plan, err := builtin.New(s.cloud.ConfigAs("setup"), builtin.Options{Executable: os.DevNull}).PlanCreate(s.Context(), builder.Request{
+	plan, err := maker.PlanCreate(s.Context(), builder.Request{
 		Name: "hpc", Region: localcloud.Region, Account: localcloud.Account, Partition: "aws",
 		Config: doc, Tags: tags, Suppress: []string{"ALL"}, RollbackOnFailure: true, Token: "create",
 	})
@@ -93,11 +97,6 @@ func (s *shell) deploy(config string, tags map[string]string) (stackID string) {
 	}
 	s.cloud.Settle()
 	return stackID
-}
-
-func (s *shell) status() string {
-	stack, _ := s.cloud.Stack("hpc")
-	return stack.Status
 }
 
 // wantNoChange fails if the program made a call that is not a read.

@@ -40,5 +40,5 @@ func TestTheManual(t *testing.T) {
 			}
 		}
 	}
-	s.wantStatus("DELETE_COMPLETE")
+	s.wantDeleted()
 }

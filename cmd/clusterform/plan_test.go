@@ -4,7 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"clusterform/internal/localcloud"
+	"clusterform/internal/clusterapi"
+	"clusterform/internal/clusterapi/fakeapi"
 )
 
 const storage = "SharedStorage:\n  - {Name: data, StorageType: Efs, MountDir: /data}\n"
@@ -69,8 +70,20 @@ func TestPlanAgainstACluster(t *testing.T) {
 	s.wantNoChange()
 }
 
-func TestPlanAgainstAnotherRelease(t *testing.T) {
+func TestPlanAsksTheAPIOfAnotherRelease(t *testing.T) {
 	s := newShell(t).withCloud()
-	s.cloud.AddStack(localcloud.StackSpec{Name: "hpc", Tags: map[string]string{"parallelcluster:version": "3.9.0"}})
-	s.run(exitUnknown, "plan", "--cluster", "hpc", s.write("a.yaml", s.edited())).warns("3.9.0", "--api-url")
+	api := fakeapi.New(s.cloud.ConfigAs("api"), fakeapi.Options{Release: "3.11.1"})
+	defer api.Close()
+	maker, err := clusterapi.New(s.cloud.ConfigAs("setup"), api.URL, "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.deployWith(maker, s.edited(), nil)
+	s.stdin = s.edited("MaxCount: 10", "MaxCount: 20")
+
+	s.run(exitUnknown, "plan", "--cluster", "hpc", "-").warns("3.11.1", "--api-url")
+	s.run(exitOK, "plan", "--cluster", "hpc", "--api-url", api.URL, "-").prints("10 -> 20 (safe)")
+	if got := len(api.Submissions()); got != 1 {
+		t.Errorf("the API got %d creates and updates", got)
+	}
 }

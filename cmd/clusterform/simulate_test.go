@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -79,6 +81,19 @@ func TestSimulateSendsTheDeleteAfterAReplacementToTheOldCluster(t *testing.T) {
 	}
 	if len(got[2].Copies) != 2 {
 		t.Errorf("the new cluster has the copies %v", got[2].Copies)
+	}
+}
+
+func TestSimulateCallsNoAddressFromAnEvent(t *testing.T) {
+	s := newShell(t)
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("got %s %s", r.Method, r.URL) }))
+	defer elsewhere.Close()
+	got := s.simulate(s.writeEvent("a.json", map[string]any{
+		"RequestType": "Create", "ResponseURL": elsewhere.URL, "responseUrl": elsewhere.URL,
+		"ResourceProperties": map[string]any{"ClusterName": "hpc", "ClusterConfiguration": s.edited(), "ApiUrl": elsewhere.URL, "Version": "3.11.1"},
+	}))
+	if got[0].Reply.Status != "SUCCESS" {
+		t.Errorf("got %+v", got[0].Reply)
 	}
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
 	"io"
 	"os"
@@ -48,7 +49,29 @@ func TestDeleteAsksFirst(t *testing.T) {
 	}
 	s.wantNoChange()
 	answer(exitOK, "y\n")
-	s.wantStatus("DELETE_COMPLETE")
+	s.wantDeleted()
+}
+
+func TestAnInterruptEndsTheQuestion(t *testing.T) {
+	s := newShell(t).withCloud()
+	s.deploy(s.edited(), nil)
+	user, terminal := openTerminal(t)
+	command := s.command(deleteArgs()...)
+	command.Stdin, command.Stderr = terminal, terminal
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	terminal.Close()
+	if _, err := bufio.NewReader(user).ReadString(']'); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Wait(); command.ProcessState.ExitCode() != int(exitInterrupted) {
+		t.Errorf("got %v", err)
+	}
+	s.wantNoChange()
 }
 
 func TestColorOnATerminalUnlessDeclined(t *testing.T) {

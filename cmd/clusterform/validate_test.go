@@ -69,7 +69,7 @@ func TestValidateGivesNoVerdictWhenAWSDoesNot(t *testing.T) {
 	s := newShell(t).withCloud()
 	s.env = append(s.env, "AWS_MAX_ATTEMPTS=1")
 	s.cloud.Before(localcloud.On("DescribeSubnets", 0, localcloud.ErrUnavailable))
-	s.run(exitUnknown, "validate", s.write("a.yaml", s.edited())).omits("Valid")
+	s.run(exitUnknown, "validate", s.write("a.yaml", s.edited())).omits("finding")
 }
 
 func TestTheRegionsMustAgree(t *testing.T) {

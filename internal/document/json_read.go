@@ -155,7 +155,7 @@ func (r *jsonReader) field(parent *Node, keys *keyIndex, depth int) error {
 
 func (r *jsonReader) number() (string, error) {
 	rest := r.rest()
-	if r.done() || !strings.Contains("+-.0123456789", rest[:1]) {
+	if !startsLikeNumber(rest) {
 		return "", r.expected("a value")
 	}
 	text := rest[:len(rest)-len(strings.TrimLeft(rest, "+-.0123456789eE"))]
@@ -164,6 +164,10 @@ func (r *jsonReader) number() (string, error) {
 	}
 	r.offset += len(text)
 	return text, nil
+}
+
+func startsLikeNumber(text string) bool {
+	return text != "" && strings.IndexByte("+-.0123456789", text[0]) >= 0
 }
 
 // restOfString reads from after the opening quote.

@@ -37,7 +37,7 @@ func plainScalar(text string, at Position) (*Node, error) {
 	case "=", "<<":
 		return nil, errorAt(at, "YAML reserves this value; put it in quotes")
 	default:
-		if !strings.Contains("+-.0123456789", text[:1]) || !numberForms().MatchString(text) {
+		if !startsLikeNumber(text) || !numberForms().MatchString(text) {
 			break
 		}
 		number, ok := jsonNumber(text)

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"clusterform/internal/clusterapi"
+	"clusterform/internal/clusterapi/fakeapi"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
 	"clusterform/internal/localcloud/evaluate"
@@ -21,8 +23,18 @@ func (s *Simulation) address(written *document.Node) (*document.Node, stack.ID, 
 	if kind := written.Get("RequestType").Scalar(); kind != protocol.Create && kind != protocol.Update && kind != protocol.Delete {
 		return nil, stack.ID{}, fmt.Errorf("%w: its RequestType must be Create, Update or Delete", ErrNoEvent)
 	}
-	event := written.Clone()
+	// Only these keys are kept. The handler would also take another spelling of ResponseURL, and answer there.
+	event := document.NewMap()
+	for _, key := range []string{
+		"RequestType", "RequestId", "StackId", "LogicalResourceId", "PhysicalResourceId", "ResourceProperties", "OldResourceProperties",
+	} {
+		if value := written.Get(key); value != nil {
+			event.Set(key, value.Clone())
+		}
+	}
 	stringify(event)
+	s.redirectAPI(event.Get("ResourceProperties"))
+	s.redirectAPI(event.Get("OldResourceProperties"))
 	for key, fallback := range map[string]string{
 		"RequestId":         fmt.Sprint("request-", s.sent),
 		"StackId":           evaluate.StackID(localcloud.Account, localcloud.Region, "parent", ""),
@@ -40,6 +52,18 @@ func (s *Simulation) address(written *document.Node) (*document.Node, stack.ID, 
 	parentID.Text = strings.Replace(parentID.Text, ":"+parent.Account+":stack/", ":"+localcloud.Account+":stack/", 1)
 	event.Set("ResponseURL", document.NewString(s.cloud.ReplyURL(url.PathEscape(event.Get("RequestId").Text))))
 	return event, parent, nil
+}
+
+// redirectAPI points ApiUrl at a stand-in of the release in Version. One that the handler will refuse stays as it is.
+func (s *Simulation) redirectAPI(properties *document.Node) {
+	address := properties.Get("ApiUrl").Scalar()
+	if _, err := clusterapi.New(s.cloud.Config(), address, ""); err != nil {
+		return
+	}
+	if s.apis[address] == nil {
+		s.apis[address] = fakeapi.New(s.cloud.Config(), fakeapi.Options{Release: properties.Get("Version").Scalar()})
+	}
+	properties.Set("ApiUrl", document.NewString(s.apis[address].URL))
 }
 
 // stringify turns numbers and flags into text, as CloudFormation does.

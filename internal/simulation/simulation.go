@@ -14,6 +14,7 @@ import (
 
 	"clusterform/internal/artifacts"
 	"clusterform/internal/clock"
+	"clusterform/internal/clusterapi/fakeapi"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
 	"clusterform/internal/provider"
@@ -25,8 +26,9 @@ type Simulation struct {
 	cloud     *localcloud.Cloud
 	log       *slog.Logger
 	resources map[resourceKey]*resource
+	apis      map[string]*fakeapi.Server
 	sent      int
-	// buckets holds the names of those that exist.
+	// buckets holds, by name, the function that creates each once.
 	buckets sync.Map
 }
 
@@ -52,7 +54,10 @@ type Copy struct {
 // New starts a simulation whose handler writes to the log. The caller closes it.
 func New(log *slog.Logger) *Simulation {
 	timer := clock.NewSimulated(time.Now().Truncate(time.Second))
-	s := &Simulation{clock: timer, cloud: localcloud.New(timer), log: log, resources: map[resourceKey]*resource{}}
+	s := &Simulation{
+		clock: timer, cloud: localcloud.New(timer), log: log,
+		resources: map[resourceKey]*resource{}, apis: map[string]*fakeapi.Server{},
+	}
 	s.buckets.Store(localcloud.ConfigBucket, func() {})
 	s.cloud.Before(func(call localcloud.Call) error {
 		// Every bucket exists, except the one that the handler creates itself.
@@ -65,8 +70,13 @@ func New(log *slog.Logger) *Simulation {
 	return s
 }
 
-// Close stops the local cloud.
-func (s *Simulation) Close() { s.cloud.Close() }
+// Close stops the servers.
+func (s *Simulation) Close() {
+	for _, api := range s.apis {
+		api.Close()
+	}
+	s.cloud.Close()
+}
 
 func (s *Simulation) ensureBucket(name, region string) {
 	add, _ := s.buckets.LoadOrStore(name, sync.OnceFunc(func() { s.cloud.AddBucket(localcloud.Bucket{Name: name, Region: region}) }))

@@ -11,7 +11,7 @@ func TestNearest(t *testing.T) {
 	known := []string{"Os", "Name", "Size", "MinCount", "MaxCount", "InstanceType", "SubnetIds", "AdditionalSecurityGroups"}
 	for typo, want := range map[string]string{
 		"OS":                        "Os",
-		"Nmae":                      "Name",
+		"Szie":                      "Size",
 		"MaxCuont":                  "MaxCount",
 		"max_count":                 "MaxCount",
 		"instance-type":             "InstanceType",
