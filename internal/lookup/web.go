@@ -29,7 +29,7 @@ func (v *View) Download(address string) error {
 		case errors.As(err, &transport):
 			err = transport.Err
 		}
-		return nil, refusal{err}
+		return nil, refusal{fmt.Errorf("the download failed: %w", err)}
 	})
 }
 

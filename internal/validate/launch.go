@@ -28,7 +28,11 @@ func headNodeLaunches(p *probe) {
 func computeNodeLaunches(p *probe) {
 	queue := queues(p.Config)[0]
 	all := resourcesOf(queue)
-	if len(all) == 0 || slices.ContainsFunc(all, func(r resource) bool { return len(p.typesOf(r)) < max(1, len(r.types())) }) {
+	if len(all) == 0 {
+		p.fail(queue.Path("ComputeResources"), "the queue has nothing to launch: add a compute resource")
+		return
+	}
+	if slices.ContainsFunc(all, func(r resource) bool { return len(p.typesOf(r)) < max(1, len(r.types())) }) {
 		return
 	}
 	r := all[max(0, slices.IndexFunc(all, func(r resource) bool { return len(p.cardsOf(r)) > 1 }))]

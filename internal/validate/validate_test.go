@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -239,6 +240,21 @@ func TestScriptsAreFetchedAndTheirSecretsNotShown(t *testing.T) {
 	want := []string{"ERROR" + script + "[3].Script", "WARNING" + script + "[1].Script", "WARNING" + script + "[2].Script"}
 	if err != nil || !slices.Equal(brief(findings), want) || strings.Contains(fmt.Sprint(findings), "hunter2") {
 		t.Errorf("got %v and error %v, want %q and no secret", findings, err, want)
+	}
+}
+
+func TestADownloadThatIsCutShortIsNoFinding(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	server := httptest.NewTLSServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		cancel()
+		<-r.Context().Done()
+	}))
+	defer server.Close()
+	cloud, in := scenario{Config: object{"DevSettings": object{"NodePackage": server.URL}}}.prepare(t)
+	cfg := cloud.Config()
+	cfg.HTTPClient = server.Client()
+	if findings, err := All(ctx, lookup.New(cfg), in); len(findings) > 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v and error %v", findings, err)
 	}
 }
 

@@ -142,6 +142,12 @@ a Spot queue has a strategy for On-Demand:
 a strategy without flexible types:
   queue: {AllocationStrategy: capacity-optimized}
 
+the first queue is empty:
+  queue: {ComputeResources: []}
+  online: [ERROR ComputeResourceLaunchTemplateValidator Queue.ComputeResources]
+EC2 has no capacity:
+  faults: {RunInstances: {Status: 500, Code: InsufficientInstanceCapacity}}
+  online: [ERROR HeadNodeLaunchTemplateValidator HeadNode, ERROR ComputeResourceLaunchTemplateValidator Resource]
 EC2 objects to a launch:
   faults: {RunInstances: {Status: 400, Code: VcpuLimitExceeded}}
   online: [ERROR HeadNodeLaunchTemplateValidator HeadNode, ERROR ComputeResourceLaunchTemplateValidator Resource]
