@@ -72,7 +72,8 @@ func (f function) invoke(ctx context.Context, cloud *localcloud.Cloud, r request
 	return replies[0], result, nil
 }
 
-var validatorName = regexp.MustCompile(`\b[A-Z]\w+Validator\b`)
+// validatorName allows for the few validators whose names lack the suffix.
+var validatorName = regexp.MustCompile(`\b([A-Z]\w+Validator|ExternalSlurmdbd[A-Z]\w+)\b`)
 
 func (f function) deploy(ctx context.Context, cloud *localcloud.Cloud, r request) (verdict, error) {
 	reply, _, err := f.invoke(ctx, cloud, r)
@@ -80,17 +81,14 @@ func (f function) deploy(ctx context.Context, cloud *localcloud.Cloud, r request
 		return verdict{}, err
 	}
 	v := verdict{accepted: reply.Status == "SUCCESS", message: reply.Reason}
-	var findings []finding
 	if v.accepted {
-		err = json.Unmarshal([]byte(reply.Data["validationMessages"]), &findings)
+		err = json.Unmarshal([]byte(reply.Data["validationMessages"]), &v.findings)
+		return v, err
 	}
 	for _, name := range validatorName.FindAllString(reply.Reason, -1) {
-		findings = append(findings, finding{Level: "ERROR", Type: name})
+		v.findings = append(v.findings, finding{Level: "ERROR", Type: name})
 	}
-	for _, each := range findings {
-		v.note(each)
-	}
-	return v, err
+	return v, nil
 }
 
 func (f function) coldCreate(ctx context.Context, cloud *localcloud.Cloud, r request) (lambdahost.Result, error) {

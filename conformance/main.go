@@ -118,7 +118,7 @@ func report(name string, reference []outcome, differences []string, most int) {
 	if len(differences) > 0 {
 		verdict = "DIFFERS"
 	}
-	fmt.Printf("%-8s%-44s%s\n", verdict, name, summarize(reference))
+	fmt.Printf("%-7s %-52s %s\n", verdict, name, summarize(reference))
 	for i, line := range differences {
 		if i == most {
 			fmt.Printf("    and %d more\n", len(differences)-most)

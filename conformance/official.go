@@ -86,8 +86,6 @@ type officialReply struct {
 	UpdateValidationErrors        []struct{ Parameter string }
 }
 
-type finding struct{ Level, Type, Message string }
-
 func officialRequest(cloud *localcloud.Cloud, r request) map[string]any {
 	return map[string]any{
 		"environment": cloud.Environment(), "name": r.name, "region": r.config.region(), "config": string(r.config.text),
@@ -112,7 +110,10 @@ func (o *official) deploy(_ context.Context, cloud *localcloud.Cloud, r request)
 	v := verdict{accepted: reply.Accepted, message: reply.Message}
 	for _, each := range slices.Concat(reply.ValidationMessages, reply.ConfigurationValidationErrors) {
 		v.message += " " + each.Message
-		v.note(each)
+		// This one stands for the schema, and is no validator.
+		if each.Type != "ConfigSchemaValidator" {
+			v.findings = append(v.findings, each)
+		}
 	}
 	for _, each := range reply.UpdateValidationErrors {
 		v.message += " " + each.Parameter

@@ -2,8 +2,6 @@ package main
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
 	"clusterform/internal/clock"
@@ -27,24 +25,6 @@ type request struct {
 // A deployer is one of the two sides. Its error is a fault of the harness, and a refusal is a verdict.
 type deployer interface {
 	deploy(ctx context.Context, cloud *localcloud.Cloud, r request) (verdict, error)
-}
-
-type verdict struct {
-	accepted bool
-	message  string
-	// findings holds "LEVEL Validator" entries, in order: a refusal's errors, or an acceptance's warnings.
-	findings []string
-	// fields are those that the official release blames for a refused update.
-	fields []string
-}
-
-// note skips the name under which the official release reports a config that does not fit the schema.
-func (v *verdict) note(f finding) {
-	if f.Type != "ConfigSchemaValidator" && (f.Level == "ERROR" || v.accepted && f.Level == "WARNING") {
-		v.findings = append(v.findings, f.Level+" "+f.Type)
-		slices.Sort(v.findings)
-		v.findings = slices.Compact(v.findings)
-	}
 }
 
 // outcome is the end of one step of a case.
@@ -103,40 +83,4 @@ func summarize(outcomes []outcome) string {
 		steps = append(steps, o.step+map[bool]string{false: " refused"}[o.accepted])
 	}
 	return strings.Join(steps, ", ")
-}
-
-// compare lists the differences in the first step that has any. Until then both sides take the same steps.
-func compare(reference, candidate []outcome) []string {
-	for i := range min(len(reference), len(candidate)) {
-		if found := compareStep(reference[i], candidate[i]); len(found) > 0 {
-			for j := range found {
-				found[j] = reference[i].step + ": " + found[j]
-			}
-			return found
-		}
-	}
-	return nil
-}
-
-func compareStep(theirs, ours outcome) []string {
-	switch {
-	case theirs.accepted && !ours.accepted:
-		return []string{"only Clusterform refuses: " + oneLine(ours.message)}
-	case ours.accepted && !theirs.accepted:
-		return []string{"only the official release refuses: " + oneLine(theirs.message)}
-	}
-	var found []string
-	if !slices.Equal(theirs.findings, ours.findings) {
-		found = append(found, fmt.Sprintf("findings: want %q, got %q", theirs.findings, ours.findings))
-	}
-	for _, field := range theirs.fields {
-		if name, _, _ := strings.Cut(field, "["); !strings.Contains(ours.message, name) {
-			found = append(found, fmt.Sprintf("the refusal does not name %s: %s", name, oneLine(ours.message)))
-		}
-	}
-	return append(found, theirs.cluster.differences(ours.cluster)...)
-}
-
-func oneLine(text string) string {
-	return fmt.Sprintf("%.500s", strings.Join(strings.Fields(text), " "))
 }

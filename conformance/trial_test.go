@@ -80,11 +80,12 @@ func TestPlantedDifferencesAreFound(t *testing.T) {
 }
 
 func TestRefusalsMustAgreeOnTheCause(t *testing.T) {
-	theirs := outcome{verdict: verdict{fields: []string{"MaxCount"}, findings: []string{"ERROR NameValidator"}}}
+	theirs := outcome{verdict: verdict{fields: []string{"MaxCount"}, findings: []finding{{Level: "ERROR", Type: "NameValidator"}}}}
 	for want, ours := range map[int]verdict{
 		0: {message: "Queues[a].MaxCount", findings: theirs.findings},
 		1: {message: "Queues[a].MinCount", findings: theirs.findings},
 		2: {message: "something else"},
+		3: {findings: []finding{{Level: "ERROR", Type: "UrlValidator"}}},
 	} {
 		if found := compareStep(theirs, outcome{verdict: ours}); len(found) != want {
 			t.Errorf("%+v: got %q, want %d differences", ours, found, want)
