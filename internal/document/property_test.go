@@ -3,6 +3,7 @@ package document_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"log"
 	"os"
@@ -89,6 +90,23 @@ func checkCopies(t rapid.TB, doc *document.Node) {
 
 func TestAnyDocumentComesBackFromBothCopies(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) { checkCopies(t, anyDocument(3).Draw(t, "document")) })
+}
+
+func TestTheLayoutIsTheEncodersOwn(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		inner := anyDocument(3).Draw(t, "document")
+		key := rapid.SampledFrom([]string{"name", strings.Repeat("k", 128), strings.Repeat("k", 1100), "two\nlines"}).Draw(t, "key")
+		doc := document.NewList(document.NewMap(document.Field{Key: "first", Value: inner}, document.Field{Key: key, Value: inner}))
+		checkCopies(t, doc)
+		written, _ := doc.YAML()
+		var read yaml.Node
+		var again strings.Builder
+		encoder := yaml.NewEncoder(&again)
+		encoder.SetIndent(2)
+		if err := errors.Join(yaml.Unmarshal(written, &read), encoder.Encode(&read)); err != nil || again.String() != string(written) {
+			t.Fatalf("%v:\n%s\nthe encoder writes:\n%s", err, written, &again)
+		}
+	})
 }
 
 func TestOtherReadersSeeTheSameText(t *testing.T) {

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,19 +10,78 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+// longestSimpleKey is the longest key that the encoder writes without a "?".
+const longestSimpleKey = 128
+
 // YAML returns the document in block style, written so that YAML 1.1 and 1.2 read the same keys, types and digits.
 func (n *Node) YAML() ([]byte, error) {
-	var out bytes.Buffer
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	if err := encoder.Encode(toYAML(n)); err != nil {
-		return nil, fmt.Errorf("write YAML: %w", err)
+	var w yamlWriter
+	if w.value(n, ""); w.err != nil {
+		return nil, fmt.Errorf("write YAML: %w", w.err)
 	}
-	if err := encoder.Close(); err != nil {
-		return nil, fmt.Errorf("write YAML: %w", err)
-	}
-	return out.Bytes(), nil
+	return w.Bytes(), nil
 }
+
+// yamlWriter lays out plain names, numbers and flags itself, as the encoder would, and hands the encoder whatever needs
+// quoting. Given a whole document, that keeps some 300 bytes for each value, which is most of the function's heap.
+// Its methods start where the output stands, put the indent before each later line, and end the last one.
+type yamlWriter struct {
+	bytes.Buffer
+	err error
+}
+
+func (w *yamlWriter) value(n *Node, indent string) {
+	switch {
+	case hasEntries(n):
+		w.entries(n, indent)
+	case n != nil && (n.Kind == Bool || n.Kind == String && plainSafe(n.Text)):
+		w.write(n.Text, "\n")
+	case n != nil && n.Kind == Number:
+		w.write(yamlNumber(n.Text), "\n")
+	default:
+		w.encode(n, indent)
+	}
+}
+
+func (w *yamlWriter) entries(n *Node, indent string) {
+	inner, margin := indent+"  ", ""
+	for _, item := range n.Items {
+		w.write(margin, "- ")
+		w.value(item, inner)
+		margin = indent
+	}
+	for _, field := range n.Fields {
+		w.write(margin)
+		margin = indent
+		switch {
+		case len(field.Key) > longestSimpleKey || !plainSafe(field.Key):
+			w.encode(NewMap(field), indent)
+		case hasEntries(field.Value):
+			w.write(field.Key, ":\n", inner)
+			w.entries(field.Value, inner)
+		default:
+			w.write(field.Key, ": ")
+			w.value(field.Value, inner)
+		}
+	}
+}
+
+// encode can indent line by line, since no scalar is written over several.
+func (w *yamlWriter) encode(n *Node, indent string) {
+	var piece strings.Builder
+	encoder := yaml.NewEncoder(&piece)
+	encoder.SetIndent(2)
+	w.err = cmp.Or(w.err, encoder.Encode(toYAML(n)), encoder.Close())
+	w.write(strings.ReplaceAll(strings.TrimSuffix(piece.String(), "\n"), "\n", "\n"+indent), "\n")
+}
+
+func (w *yamlWriter) write(parts ...string) {
+	for _, part := range parts {
+		w.WriteString(part)
+	}
+}
+
+func hasEntries(n *Node) bool { return n != nil && len(n.Items)+len(n.Fields) > 0 }
 
 func toYAML(n *Node) *yaml.Node {
 	if n == nil {
