@@ -3,6 +3,7 @@ package template
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"clusterform/internal/document"
 )
@@ -12,7 +13,7 @@ const (
 	instanceTypesFile = "configs/instance-types-data.json"
 )
 
-// NodeFiles returns the files that nodes read at boot. It uses only the Name, Region, Config and Facts of its input.
+// NodeFiles returns the files that nodes read at boot. They do not depend on where they go, or on what is deployed.
 func NodeFiles(in Input) ([]File, error) {
 	in.Config = in.resolvedConfig()
 	implied, err := in.impliedConfig()
@@ -49,8 +50,24 @@ func (in Input) instanceTypesData() ([]byte, error) {
 		for _, resource := range queue.ComputeResources {
 			for _, name := range resource.InstanceTypes() {
 				records[name] = in.Facts.InstanceTypes[name].Record
+				if in.CapacityTypesChecked {
+					records[name] = withOnDemandRespelled(records[name])
+				}
 			}
 		}
 	}
 	return json.Marshal(records)
+}
+
+// withOnDemandRespelled moves the usage class on-demand to the end as ondemand. The official release's validator does
+// that to the record that it goes on to upload, so it is the form that compute types have on most clusters.
+func withOnDemandRespelled(record json.RawMessage) json.RawMessage {
+	parsed, err := document.ParseStored(record)
+	classes := parsed.Get("SupportedUsageClasses")
+	i := slices.IndexFunc(classes.Elements(), func(class *document.Node) bool { return class.Text == "on-demand" })
+	if err != nil || i < 0 {
+		return record
+	}
+	classes.Items = append(slices.Delete(classes.Items, i, i+1), document.NewString("ondemand"))
+	return parsed.CompactJSON()
 }

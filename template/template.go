@@ -35,6 +35,8 @@ type Input struct {
 	// Bucket and Directory are where the cluster's files go.
 	Bucket, Directory string
 	Program           Program
+	// CapacityTypesChecked says that CapacityTypeValidator is not suppressed, which leaves a trace in the node files.
+	CapacityTypesChecked bool
 	// Now names the log group and the head node's wait condition.
 	Now time.Time
 	// Deployed is the root template of the stack to update, in JSON or YAML, and nil for a new cluster.

@@ -9,7 +9,6 @@ import (
 	"clusterform/internal/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/clustertags"
-	"clusterform/internal/validate"
 )
 
 // PlanCreate implements builder.Builder.
@@ -40,15 +39,6 @@ func (b *Builder) PlanCreate(ctx context.Context, request builder.Request) (*bui
 			return aws.ToString(out.StackId), nil
 		})
 	}}, nil
-}
-
-// Check returns what the validators find in the config of a new cluster.
-func (b *Builder) Check(ctx context.Context, request builder.Request) ([]validate.Finding, error) {
-	d, err := b.draftCreate(request)
-	if err != nil {
-		return nil, err
-	}
-	return validate.All(ctx, d.account, d.checks)
 }
 
 // Render returns the templates and node files of a new cluster, by their paths in its directory. It runs no validator.

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -263,11 +264,27 @@ func TestRenderGivesWhatACreateUploads(t *testing.T) {
 	}
 }
 
-func TestCheckFindsWhatAPlanDoes(t *testing.T) {
+func TestWhatTheCompilerRefusesIsToldApart(t *testing.T) {
 	s := newScene(t)
-	request := s.request(edit("KeyName: admin", "KeyName: ffffffff"))
-	findings, err := s.builder.Check(t.Context(), request)
-	if err != nil || len(findings) == 0 || !slices.Equal(findings, s.planCreate(request).Findings) {
-		t.Errorf("got %v, %v", findings, err)
+	_, err := s.builder.Render(t.Context(), s.request(baseConfig+"DevSettings: {ClusterTemplate: 'file:///mine.yaml'}"))
+	if s.wantError(err, "DevSettings.ClusterTemplate"); !errors.Is(err, ErrCompile) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUsageClassesAreSpelledAsTheOfficialReleaseLeavesThem(t *testing.T) {
+	s := newScene(t)
+	for suppressed, wantRespelled := range map[string]bool{"type:Other": true, "type:CapacityTypeValidator": false, "ALL": false} {
+		request := s.request(baseConfig)
+		request.Suppress = []string{suppressed}
+		files, err := s.builder.Render(t.Context(), request)
+		s.must(err)
+		var types map[string]struct{ SupportedUsageClasses []string }
+		s.must(json.Unmarshal(files["configs/instance-types-data.json"], &types))
+		head, compute := types["m5.large"].SupportedUsageClasses, types["c5.xlarge"].SupportedUsageClasses
+		if !slices.Contains(head, "on-demand") || slices.Contains(compute, "on-demand") == wantRespelled ||
+			(compute[len(compute)-1] == "ondemand") != wantRespelled {
+			t.Errorf("without %s: got %v and %v", suppressed, head, compute)
+		}
 	}
 }

@@ -20,6 +20,9 @@ import (
 	"clusterform/template"
 )
 
+// ErrCompile marks a config that fits the schema, and that no stack can be built from.
+var ErrCompile = errors.New("compile the config")
+
 // A draft is a create or an update on its way from a config to the files of a stack. It only reads from AWS.
 type draft struct {
 	request builder.Request
@@ -72,6 +75,7 @@ func (b *Builder) newDraft(request builder.Request, source *document.Node, added
 			Program: template.Program{Key: program.Key, Architecture: runtime.GOARCH},
 		},
 	}
+	d.input.CapacityTypesChecked = !d.checks.Suppresses("CapacityTypeValidator")
 	b.place(d, given.CustomS3Bucket, artifacts.DirectoryName(config.Version, request.Name, request.Token))
 	return d, nil
 }
@@ -131,7 +135,7 @@ func (d *draft) compile() error {
 		func() (err error) { source, err = d.source.YAML(); return err },
 	)
 	if err != nil {
-		return fmt.Errorf("compile the config: %w", err)
+		return fmt.Errorf("%w: %w", ErrCompile, err)
 	}
 	d.files = slices.Concat(d.output.Nested, nodeFiles, []template.File{
 		d.output.Root, {Name: template.ConfigFile, Body: source, VersionParameter: template.ConfigVersionParameter},

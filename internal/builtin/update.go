@@ -51,7 +51,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	}
 	replacements, err := template.Replacements(current, d.input)
 	if err != nil {
-		return nil, fmt.Errorf("compare the config with the deployed one: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrCompile, err)
 	}
 	if err := d.compile(); err != nil {
 		return nil, err

@@ -61,11 +61,13 @@ func All(ctx context.Context, account *lookup.Account, in Input) ([]Finding, err
 	return ordered(append(Offline(in), findings...)), nil
 }
 
+// Suppresses reports whether the validator of that name is switched off.
+func (in Input) Suppresses(name string) bool {
+	return slices.Contains(in.Suppress, "ALL") || slices.Contains(in.Suppress, "type:"+name)
+}
+
 func (in Input) unsuppressed() []validator {
-	if slices.Contains(in.Suppress, "ALL") {
-		return nil
-	}
-	return slices.DeleteFunc(validators(), func(v validator) bool { return slices.Contains(in.Suppress, "type:"+v.name) })
+	return slices.DeleteFunc(validators(), func(v validator) bool { return in.Suppresses(v.name) })
 }
 
 func ordered(findings []Finding) []Finding {
