@@ -38,7 +38,7 @@ func (l level) styled() styled {
 type finding struct {
 	place
 	Level level `json:"level"`
-	// Check is Syntax, Schema or a validator's name.
+	// Check is Syntax, Schema, Compiler or a validator's name.
 	Check   string `json:"validator"`
 	Path    string `json:"path"`
 	Message string `json:"message"`

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"clusterform/internal/builtin"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/validate"
@@ -95,8 +96,11 @@ func (f *file) malformed(at document.Position, message string) findings {
 	return findings{{place: f.at(at), Level: level(validate.Error), Check: "Syntax", Message: message}}
 }
 
-// locate turns the schema's problems into findings in this file. Any other error stays as it is.
+// locate turns what the schema or the compiler refuses into findings in this file. Any other error stays as it is.
 func (f *file) locate(err error) error {
+	if errors.Is(err, builtin.ErrCompile) {
+		return f.refusals(strings.TrimPrefix(err.Error(), builtin.ErrCompile.Error()+": "))
+	}
 	var problems config.Problems
 	if !errors.As(err, &problems) {
 		return err
@@ -104,6 +108,18 @@ func (f *file) locate(err error) error {
 	var found findings
 	for _, problem := range problems {
 		found = append(found, finding{f.at(problem.Position), level(validate.Error), "Schema", problem.Path, problem.Message})
+	}
+	return found
+}
+
+// refusals takes one a line. Each starts with a path, if a field is to blame.
+func (f *file) refusals(text string) (found findings) {
+	for line := range strings.SplitSeq(text, "\n") {
+		path, message, hasPath := strings.Cut(line, ": ")
+		if !hasPath || strings.Contains(path, " ") {
+			path, message = "", line
+		}
+		found = append(found, finding{f.placeOf(path), level(validate.Error), "Compiler", path, message})
 	}
 	return found
 }

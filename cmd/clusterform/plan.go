@@ -74,10 +74,10 @@ func (a *app) planFiles(ctx context.Context, oldPath, newPath string, options pl
 		return nil, err
 	}
 	changes := update.Compare(deployed, requested, nil)
-	var found []validate.Finding
+	var found findings
 	// The function does not check a config that has not changed.
 	if len(changes) > 0 {
-		found = validate.Offline(validate.Input{Config: requested, Region: region, Suppress: options.suppress})
+		found = checkOffline(ctx, f, validate.Input{Config: requested, Region: region, Suppress: options.suppress})
 	}
 	return newPlan(f, changes, found), nil
 }
@@ -111,7 +111,7 @@ func (a *app) planCluster(ctx context.Context, path string, options planOptions)
 	if err != nil {
 		return nil, f.locate(err)
 	}
-	result := newPlan(f, planned.Changes, planned.Findings)
+	result := newPlan(f, planned.Changes, f.findings(planned.Findings))
 	result.StackStatus = string(deployed.Status)
 	if result.needs.Has(update.StoppedFleet) {
 		if result.FleetStatus, err = judge.Fleet(ctx, deployed); result.FleetStatus == fleet.Stopped {

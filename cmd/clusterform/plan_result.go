@@ -79,8 +79,8 @@ type plan struct {
 	needs update.Need
 }
 
-func newPlan(requested *file, changes []update.Change, found []validate.Finding) *plan {
-	result := &plan{Changes: []change{}, Findings: requested.findings(found)}
+func newPlan(requested *file, changes []update.Change, found findings) *plan {
+	result := &plan{Changes: []change{}, Findings: append(findings{}, found...)}
 	for _, c := range changes {
 		needs := []string{}
 		for _, obstacle := range obstacles {

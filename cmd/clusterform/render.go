@@ -50,22 +50,16 @@ func (a *app) render(ctx context.Context, path string, options renderOptions) er
 	if err != nil {
 		return err
 	}
-	var cfg aws.Config
+	var files map[string][]byte
 	if options.offline {
-		cloud := localcloud.New(clock.System{})
-		defer cloud.Close()
-		cfg = cloud.Config()
-		cfg.Region = cmp.Or(region, cfg.Region)
-	} else if cfg, err = a.connect(ctx, region); err != nil {
-		return fmt.Errorf("%w\nWith --offline, facts about the account are made up", err)
+		files, err = compileOffline(ctx, region, options.cluster, f)
+	} else if cfg, unreachable := a.connect(ctx, region); unreachable != nil {
+		err = fmt.Errorf("%w\nWith --offline, facts about the account are made up", unreachable)
+	} else {
+		files, err = compile(ctx, cfg, options.cluster, f)
 	}
-	request, err := newRequest(ctx, cfg, options.cluster, f)
 	if err != nil {
 		return err
-	}
-	files, err := builtin.New(cfg, builtin.Options{}).Render(ctx, request)
-	if err != nil {
-		return f.locate(err)
 	}
 	written, err := writeFiles(options.directory, files)
 	if err != nil {
@@ -77,6 +71,25 @@ func (a *app) render(ctx context.Context, path string, options renderOptions) er
 		}
 	})
 	return nil
+}
+
+// compile returns the files of a new cluster, or findings if the compiler refuses its config.
+func compile(ctx context.Context, cfg aws.Config, name string, f *file) (map[string][]byte, error) {
+	request, err := newRequest(ctx, cfg, cmp.Or(name, anyName), f)
+	if err != nil {
+		return nil, err
+	}
+	files, err := builtin.New(cfg, builtin.Options{}).Render(ctx, request)
+	return files, f.locate(err)
+}
+
+// compileOffline takes the facts from the local cloud.
+func compileOffline(ctx context.Context, region, name string, f *file) (map[string][]byte, error) {
+	cloud := localcloud.New(clock.System{})
+	defer cloud.Close()
+	cfg := cloud.Config()
+	cfg.Region = cmp.Or(region, cfg.Region)
+	return compile(ctx, cfg, name, f)
 }
 
 // writeFiles keeps the files private, since they hold custom actions' Args. It returns their paths.

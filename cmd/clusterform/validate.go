@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,17 +74,35 @@ func (a *app) check(ctx context.Context, path string, options validateOptions) (
 		return nil, err
 	}
 	if options.offline {
-		return f.findings(validate.Offline(input)), nil
+		return checkOffline(ctx, f, input), nil
 	}
 	cfg, err := a.connect(ctx, input.Region)
 	if err != nil {
 		return nil, fmt.Errorf("%w\nWith --offline, the checks that need no account still run", err)
 	}
-	if input.Region = cfg.Region; input.Name == "" {
-		input.Name = anyName
+	input.Region, input.Name = cfg.Region, cmp.Or(input.Name, anyName)
+	results, err := validate.All(ctx, lookup.New(cfg), input)
+	found := f.findings(results)
+	if err != nil || found.reach(validate.Error) {
+		return found, err
 	}
-	found, err := validate.All(ctx, lookup.New(cfg), input)
-	return f.findings(found), err
+	_, err = compile(ctx, cfg, input.Name, f)
+	if refusals, refused := errors.AsType[findings](err); refused {
+		return append(refusals, found...), nil
+	}
+	return found, err
+}
+
+// checkOffline asks the compiler too, once the validators have no error.
+func checkOffline(ctx context.Context, f *file, input validate.Input) findings {
+	found := f.findings(validate.Offline(input))
+	if found.reach(validate.Error) {
+		return found
+	}
+	// Any other error is about a fact that the local cloud cannot make up, and says nothing of the config.
+	_, err := compileOffline(ctx, input.Region, input.Name, f)
+	refusals, _ := errors.AsType[findings](err)
+	return append(refusals, found...)
 }
 
 func (v validation) print(p *printer, offline bool) {

@@ -65,6 +65,17 @@ func TestValidateAsksTheAccount(t *testing.T) {
 	s.wantNoChange()
 }
 
+func TestWhatOnlyTheCompilerRefusesIsAFinding(t *testing.T) {
+	s := newShell(t).withCloud()
+	old := s.write("old.yaml", s.edited())
+	s.stdin = s.edited() + "DevSettings:\n  ClusterTemplate: s3://templates/own.json\n"
+	const want = "<stdin>:23:20: error: DevSettings.ClusterTemplate: "
+	s.run(exitNo, "validate", "--offline", "-").prints(want, "[Compiler]")
+	s.run(exitNo, "validate", "--suppress-validators", "ALL", "-").prints(want)
+	s.run(exitNo, "plan", old, "-").prints(want)
+	s.run(exitNo, "render", "-").warns(want)
+}
+
 func TestValidateGivesNoVerdictWhenAWSDoesNot(t *testing.T) {
 	s := newShell(t).withCloud()
 	s.env = append(s.env, "AWS_MAX_ATTEMPTS=1")
