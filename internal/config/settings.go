@@ -31,7 +31,7 @@ type DevSettings struct {
 // Cookbook replaces or tunes the Chef cookbook. ExtraChefAttributes is JSON text.
 type Cookbook struct {
 	Section
-	ChefCookbook        string
+	ChefCookbook        string `replaces:"true"`
 	ExtraChefAttributes string
 }
 

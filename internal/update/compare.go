@@ -21,7 +21,7 @@ func Compare(deployed, requested *config.Cluster, loginNodesRunning func(pool st
 		change := d.change()
 		j.apply(d, &change)
 		erased.mark(d, &change)
-		if keys := strings.Split(d.path(), "."); keys[0] == "HeadNode" {
+		if keys := strings.Split(d.path(), "."); keys[0] == "HeadNode" || keys[0] == "DevSettings" {
 			// This also catches a section, such as LocalStorage, that its rule lets come or go with all it holds.
 			if before, after := implied(); replaces(d.field, before.Get(keys...), after.Get(keys...)) {
 				change.Needs |= NewHeadNode

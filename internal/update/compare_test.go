@@ -75,6 +75,7 @@ func TestCompare(t *testing.T) {
 		},
 		"a section hides a larger disk":  {parts{}, root("Size: 200"), "HeadNode.LocalStorage: NewHeadNode"},
 		"a section spells out defaults":  {parts{}, root("Encrypted: true, Iops: 3000"), "HeadNode.LocalStorage: nothing"},
+		"a section hides a cookbook":     {parts{}, parts{top: "DevSettings: {Cookbook: {ChefCookbook: c}}"}, "DevSettings: NewHeadNode"},
 		"a section hides a key":          {parts{head: "Ssh: {KeyName: k}"}, parts{}, "HeadNode.Ssh: NewHeadNode"},
 		"a section holds no launch data": {parts{}, parts{head: "Ssh: {AllowedIps: 192.0.2.0/24}"}, "HeadNode.Ssh: nothing"},
 		"a mount moves":                  {storage(efs + "/a"), storage(efs + "/b"), "SharedStorage[s].MountDir: StoppedFleet"},
