@@ -96,16 +96,18 @@ func readConfigs(file string) ([]config, error) {
 	return configs, nil
 }
 
-// matching keeps the cases whose name or kind matches a pattern, and all if there is none. A pattern that selects
-// nothing is an error, lest a typo pass for a success.
+// matching keeps the cases whose kind, name or kind/name matches a pattern, and all if there is none. A pattern that
+// selects nothing is an error, lest a typo pass for a success.
 func matching(cases []testCase, patterns []string) ([]testCase, error) {
 	matches := func(pattern string, c testCase) bool {
-		matched, _ := path.Match(pattern, c.name)
-		return matched || pattern == path.Dir(c.name)
+		return slices.ContainsFunc([]string{c.name, path.Dir(c.name), path.Base(c.name)}, func(part string) bool {
+			matched, _ := path.Match(pattern, part)
+			return matched
+		})
 	}
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(cases, func(c testCase) bool { return matches(pattern, c) }) {
-			return nil, fmt.Errorf("no case matches %q: give a kind such as update, or a name such as 'create/login-*', after any flags", pattern)
+			return nil, fmt.Errorf("no case matches %q: after any flags, give a kind (update) or a name ('login-*')", pattern)
 		}
 	}
 	return slices.DeleteFunc(cases, func(c testCase) bool {

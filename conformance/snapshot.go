@@ -82,30 +82,16 @@ func (s snapshot) addTyped(at string, value any) {
 		}
 	case []any:
 		s[at+"/"] = "a list"
-		for i, item := range tidied(at, value) {
+		if strings.HasSuffix(at, "change-set.json/changeSet") {
+			value = sorted(value)
+		}
+		for i, item := range value {
 			s.addTyped(fmt.Sprint(at, "/", i), item)
 		}
 	case string:
 		s[at] = `"` + value + `"`
 	default:
 		s[at] = scalar(value)
-	}
-}
-
-// tidied evens out the two lists in node files that the official release does not always write in the same way.
-func tidied(at string, items []any) []any {
-	switch path.Base(at) {
-	case "changeSet":
-		return sorted(items)
-	case "SupportedUsageClasses":
-		// One of its validators, if it runs, respells EC2's "on-demand" and moves it to the end.
-		classes := make([]any, len(items))
-		for i, class := range items {
-			classes[i] = strings.Replace(fmt.Sprint(class), "ondemand", "on-demand", 1)
-		}
-		return sorted(classes)
-	default:
-		return items
 	}
 }
 

@@ -101,7 +101,7 @@ func TestSelectingCases(t *testing.T) {
 	if _, err := matching(cases, []string{"update", "craete"}); err == nil {
 		t.Error("a pattern that selects nothing was accepted")
 	}
-	chosen, err := matching(cases, []string{"update", "create/mini*"})
+	chosen, err := matching(cases, []string{"update", "mini*"})
 	if err != nil || len(chosen) < 2 || chosen[0].name != "create/minimal" {
 		t.Fatalf("got %d cases and error %v", len(chosen), err)
 	}

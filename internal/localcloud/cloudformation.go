@@ -122,7 +122,9 @@ func (c *Cloud) requested(in wire.Fields, current revision) (revision, error) {
 	if in.Has("Tags") {
 		wanted.tags = in.Tags("Tags")
 	}
-	wanted.Stack, err = evaluate.Evaluate(evaluate.Input{StackID: current.ID, Body: body, Parameters: parameters, Fetch: c.storage.readURL})
+	wanted.Stack, err = evaluate.Evaluate(evaluate.Input{
+		StackID: current.ID, Body: body, Parameters: parameters, Fetch: c.storage.readURL,
+	})
 	if err != nil {
 		return revision{}, invalid("%v", err)
 	}
@@ -257,7 +259,7 @@ func (c *Cloud) deleteStack(call Call) (wire.Fields, error) {
 		return nil, nil
 	case s.root().protected:
 		return nil, invalid("Stack [%s] cannot be deleted while TerminationProtection is enabled", s.Name)
-	case strings.HasSuffix(s.status, "_IN_PROGRESS") && (strings.HasPrefix(s.status, "UPDATE_") || strings.HasPrefix(s.status, "IMPORT_")):
+	case matchesAny([]string{"UPDATE_*IN_PROGRESS", "IMPORT_*IN_PROGRESS"}, s.status):
 		return nil, invalid("Stack [%s] cannot be deleted while in status %s", s.ID, s.status)
 	case (options.force || len(options.retain) > 0) && s.status != "DELETE_FAILED":
 		return nil, invalid("Invalid operation on stack [%s]. You can force a deletion or retain resources "+

@@ -36,7 +36,7 @@ func (s *stack) describe() wire.Fields {
 	if s.parent != nil {
 		description["ParentId"], description["RootId"] = s.parent.ID, s.root().ID
 	}
-	if neverCreated := s.status != "CREATE_COMPLETE" && strings.HasPrefix(s.status, "CREATE_") || strings.HasPrefix(s.status, "ROLLBACK_"); !neverCreated {
+	if s.status == "CREATE_COMPLETE" || !strings.HasPrefix(s.status, "CREATE_") && !strings.HasPrefix(s.status, "ROLLBACK_") {
 		description["Outputs"] = wire.Pairs(s.Outputs, "OutputKey", "OutputValue")
 	}
 	return description

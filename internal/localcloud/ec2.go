@@ -22,16 +22,34 @@ var ec2Service = service{
 		"DescribeRouteTables":           describeRouteTables,
 		"DescribeVpcAttribute":          single("VpcId", "InvalidVpcID.NotFound", describeVPCAttribute),
 
-		"DescribeSubnets":             lookup{"SubnetId", "SubnetSet", "subnet-id", "InvalidSubnetID.NotFound", describeSubnet}.handle,
-		"DescribeVpcs":                lookup{"VpcId", "VpcSet", "vpc-id", "InvalidVpcID.NotFound", describeVPC}.handle,
-		"DescribeSecurityGroups":      lookup{"GroupId", "SecurityGroupInfo", "group-id", "InvalidGroup.NotFound", describeSecurityGroup}.handle,
-		"DescribeKeyPairs":            lookup{"KeyName", "KeySet", "key-name", "InvalidKeyPair.NotFound", describeKeyPair}.handle,
-		"DescribeVolumes":             lookup{"VolumeId", "VolumeSet", "volume-id", "InvalidVolume.NotFound", describeVolume}.handle,
-		"DescribeSnapshots":           lookup{"SnapshotId", "SnapshotSet", "snapshot-id", "InvalidSnapshot.NotFound", describeSnapshot}.handle,
-		"DescribeAddresses":           lookup{"PublicIp", "AddressesSet", "public-ip", "InvalidAddress.NotFound", describeAddress}.handle,
-		"DescribePlacementGroups":     describePlacementGroups,
-		"DescribeNetworkInterfaces":   lookup{"NetworkInterfaceId", "NetworkInterfaceSet", "network-interface-id", "InvalidNetworkInterfaceID.NotFound", describeInterface}.handle,
-		"DescribeCapacityBlockStatus": lookup{"CapacityBlockId", "CapacityBlockStatusSet", "", "InvalidCapacityBlockId.NotFound", describeBlock}.handle,
+		"DescribeSubnets": lookup{
+			"SubnetId", "SubnetSet", "subnet-id", "InvalidSubnetID.NotFound", describeSubnet,
+		}.handle,
+		"DescribeVpcs": lookup{
+			"VpcId", "VpcSet", "vpc-id", "InvalidVpcID.NotFound", describeVPC,
+		}.handle,
+		"DescribeSecurityGroups": lookup{
+			"GroupId", "SecurityGroupInfo", "group-id", "InvalidGroup.NotFound", describeSecurityGroup,
+		}.handle,
+		"DescribeKeyPairs": lookup{
+			"KeyName", "KeySet", "key-name", "InvalidKeyPair.NotFound", describeKeyPair,
+		}.handle,
+		"DescribeVolumes": lookup{
+			"VolumeId", "VolumeSet", "volume-id", "InvalidVolume.NotFound", describeVolume,
+		}.handle,
+		"DescribeSnapshots": lookup{
+			"SnapshotId", "SnapshotSet", "snapshot-id", "InvalidSnapshot.NotFound", describeSnapshot,
+		}.handle,
+		"DescribeAddresses": lookup{
+			"PublicIp", "AddressesSet", "public-ip", "InvalidAddress.NotFound", describeAddress,
+		}.handle,
+		"DescribePlacementGroups": describePlacementGroups,
+		"DescribeNetworkInterfaces": lookup{
+			"NetworkInterfaceId", "NetworkInterfaceSet", "network-interface-id", "InvalidNetworkInterfaceID.NotFound", describeInterface,
+		}.handle,
+		"DescribeCapacityBlockStatus": lookup{
+			"CapacityBlockId", "CapacityBlockStatusSet", "", "InvalidCapacityBlockId.NotFound", describeBlock,
+		}.handle,
 		"DescribeCapacityReservations": lookup{
 			"CapacityReservationId", "CapacityReservationSet", "", "InvalidCapacityReservationId.NotFound", describeReservation,
 		}.handle,

@@ -10,12 +10,25 @@ import (
 var fsxService = service{
 	protocol: wire.JSON,
 	handlers: map[string]handler{
-		"DescribeFileSystems": lookup{param: "FileSystemIds", list: "FileSystems", notFound: "FileSystemNotFound", describe: lustre("FileSystem")}.handle,
-		"DescribeFileCaches":  lookup{param: "FileCacheIds", list: "FileCaches", notFound: "FileCacheNotFound", describe: lustre("FileCache")}.handle,
-		"DescribeVolumes":     lookup{param: "VolumeIds", list: "Volumes", notFound: "VolumeNotFound", describe: describeFsxVolume}.handle,
-		"DescribeBackups":     lookup{param: "BackupIds", list: "Backups", notFound: "BackupNotFound", describe: describeBackup}.handle,
+		"DescribeFileSystems": lookup{
+			param: "FileSystemIds", list: "FileSystems",
+			notFound: "FileSystemNotFound", describe: lustre("FileSystem"),
+		}.handle,
+		"DescribeFileCaches": lookup{
+			param: "FileCacheIds", list: "FileCaches",
+			notFound: "FileCacheNotFound", describe: lustre("FileCache"),
+		}.handle,
+		"DescribeVolumes": lookup{
+			param: "VolumeIds", list: "Volumes",
+			notFound: "VolumeNotFound", describe: describeFsxVolume,
+		}.handle,
+		"DescribeBackups": lookup{
+			param: "BackupIds", list: "Backups",
+			notFound: "BackupNotFound", describe: describeBackup,
+		}.handle,
 		"DescribeStorageVirtualMachines": lookup{
-			param: "StorageVirtualMachineIds", list: "StorageVirtualMachines", notFound: "StorageVirtualMachineNotFound", describe: describeStorageMachine,
+			param: "StorageVirtualMachineIds", list: "StorageVirtualMachines",
+			notFound: "StorageVirtualMachineNotFound", describe: describeStorageMachine,
 		}.handle,
 		"DescribeDataRepositoryAssociations": lookup{list: "Associations"}.handle,
 	},

@@ -74,7 +74,8 @@ func (c *Cloud) AddComputeNodes(nameOrID string, count int) (ids []string) {
 	defer c.enter()()
 	cluster := c.formation.mustLookUp(nameOrID)
 	for range count {
-		ids = append(ids, c.launch(Instance{Region: cluster.region, Tags: map[string]string{clusterTag: cluster.Name, nodeTypeTag: "Compute"}}))
+		tags := map[string]string{clusterTag: cluster.Name, nodeTypeTag: "Compute"}
+		ids = append(ids, c.launch(Instance{Region: cluster.region, Tags: tags}))
 	}
 	return ids
 }
