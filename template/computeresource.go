@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"clusterform/internal/config"
+	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/template/boot"
 	"clusterform/template/cfn"
@@ -107,7 +107,7 @@ func marketOptions(queue *config.Queue, resource *config.ComputeResource) cfn.Ma
 	case config.Spot:
 		spot := cfn.Map{"SpotInstanceType": "one-time", "InstanceInterruptionBehavior": "terminate"}
 		if resource.SpotPrice != nil {
-			spot["MaxPrice"] = decimal(*resource.SpotPrice)
+			spot["MaxPrice"] = document.NewFloat(*resource.SpotPrice).Text
 		}
 		return cfn.Map{"MarketType": "spot", "SpotOptions": spot}
 	case config.CapacityBlock:
@@ -115,15 +115,6 @@ func marketOptions(queue *config.Queue, resource *config.ComputeResource) cfn.Ma
 	default:
 		return nil
 	}
-}
-
-// decimal writes a number with at least one digit after the point.
-func decimal(number float64) string {
-	text := strconv.FormatFloat(number, 'f', -1, 64)
-	if !strings.Contains(text, ".") {
-		text += ".0"
-	}
-	return text
 }
 
 func reservationSpecification(queue *config.Queue, resource *config.ComputeResource) cfn.Map {

@@ -57,7 +57,7 @@ func (p loginPool) balancerGroups() []any {
 		inbound.add(p.stack.Template, cfn.LogicalID(name+"LoginSecurityGroupLoadBalancerIngress"),
 			p.stack.Import(nodes.Ref()), own.Ref(), allTraffic())
 	}
-	if p.isolated() {
+	if config.Isolated(p.Region) {
 		return nil
 	}
 	return attachedGroups(p.pool.Networking.Firewall, own)

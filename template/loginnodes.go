@@ -3,7 +3,6 @@ package template
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"clusterform/internal/config"
 	"clusterform/template/boot"
@@ -79,16 +78,13 @@ func (p loginPool) addLaunchTemplate() (*cfn.Resource, error) {
 	return launchTemplate, nil
 }
 
-// rootVolume has no setting in the config. Its size is the AMI's, except in the isolated regions.
+// rootVolume has no setting in the config.
 func (p loginPool) rootVolume() config.RootVolume {
-	volume := config.RootVolume{VolumeType: "gp3", IOPS: new(3000), Throughput: new(125), Encrypted: true, DeleteOnTermination: true}
-	if p.isolated() {
-		volume.Size = new(45)
+	return config.RootVolume{
+		Size: config.DefaultRootSize(p.Region), VolumeType: "gp3", IOPS: new(3000), Throughput: new(125),
+		Encrypted: true, DeleteOnTermination: true,
 	}
-	return volume
 }
-
-func (p loginPool) isolated() bool { return strings.HasPrefix(p.Region, "us-iso") }
 
 func (p loginPool) addAutoScalingGroup(launchTemplate, targetGroup *cfn.Resource) {
 	name, size := p.autoScalingGroupName(), strconv.Itoa(p.pool.Count)

@@ -57,17 +57,21 @@ func (c *Cluster) CustomAMI(image NodeImage) string {
 	return cmp.Or(image.CustomAMI, c.Image.CustomAMI)
 }
 
-// isolatedRootVolumeSize is the default in GiB where an AMI's own size cannot be used.
-const isolatedRootVolumeSize = 45
+// Isolated reports whether a region is one of the air-gapped ones, which lack some features.
+func Isolated(region string) bool { return strings.HasPrefix(region, "us-iso") }
+
+// DefaultRootSize returns the size in GiB of a root volume that is given none. It is nil where the AMI's own size serves.
+func DefaultRootSize(region string) *int {
+	if Isolated(region) {
+		return new(45)
+	}
+	return nil
+}
 
 // Resolved returns a copy with the values that depend on AWS filled in: the instance type of a compute resource
 // that names only a capacity reservation, and the size of root volumes in the isolated regions.
 func (c *Cluster) Resolved(region string, reservedType func(reservationID string) string) *Cluster {
-	resolveSize := func(volume *RootVolume) {
-		if volume.Size == nil && strings.HasPrefix(region, "us-iso") {
-			volume.Size = new(isolatedRootVolumeSize)
-		}
-	}
+	resolveSize := func(volume *RootVolume) { volume.Size = cmp.Or(volume.Size, DefaultRootSize(region)) }
 	resolved := *c
 	resolveSize(&resolved.HeadNode.LocalStorage.RootVolume)
 	resolved.Scheduling.SlurmQueues = slices.Clone(c.Scheduling.SlurmQueues)

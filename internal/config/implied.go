@@ -2,7 +2,6 @@ package config
 
 import (
 	"reflect"
-	"strconv"
 	"strings"
 
 	"clusterform/internal/document"
@@ -63,11 +62,7 @@ func (f *Field) impliedValue(value reflect.Value) *document.Node {
 	case KindFlag:
 		return document.NewBool(value.Bool())
 	case KindNumber:
-		text := strconv.FormatFloat(value.Float(), 'f', -1, 64)
-		if !strings.Contains(text, ".") {
-			text += ".0"
-		}
-		return &document.Node{Kind: document.Number, Text: text}
+		return document.NewFloat(value.Float())
 	default:
 		return document.NewString(value.String())
 	}

@@ -4,6 +4,7 @@ package document
 import (
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Kind is the JSON type of a Node.
@@ -107,6 +108,15 @@ func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
 
 // NewInt returns a number node.
 func NewInt(value int) *Node { return &Node{Kind: Number, Text: strconv.Itoa(value)} }
+
+// NewFloat returns a number node with no exponent and at least one digit after the point.
+func NewFloat(value float64) *Node {
+	text := strconv.FormatFloat(value, 'f', -1, 64)
+	if !strings.Contains(text, ".") {
+		text += ".0"
+	}
+	return &Node{Kind: Number, Text: text}
+}
 
 // NewBool returns a true or false node.
 func NewBool(value bool) *Node { return &Node{Kind: Bool, Text: strconv.FormatBool(value)} }

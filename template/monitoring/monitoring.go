@@ -2,8 +2,6 @@
 package monitoring
 
 import (
-	"strings"
-
 	"clusterform/internal/config"
 	"clusterform/template/cfn"
 )
@@ -38,7 +36,7 @@ func Add(t *cfn.Template, c Cluster) {
 	}
 	// The release has no health metrics in the isolated regions.
 	var health []healthGroup
-	if c.LogGroup != nil && !strings.HasPrefix(c.Region, "us-iso") {
+	if c.LogGroup != nil && !config.Isolated(c.Region) {
 		health = c.healthGroups()
 		c.addMetricFilters(t, health)
 	}
