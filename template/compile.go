@@ -15,7 +15,7 @@ type cluster struct {
 	Input
 	deployed deployedTemplate
 	root     *cfn.Template
-	nested   []*cfn.Nested
+	nested   []nestedStack
 
 	groups        securityGroups
 	headInterface *cfn.Resource
@@ -25,6 +25,12 @@ type cluster struct {
 	logGroup *cfn.Resource
 	// zone and domain are "" when managed DNS is off.
 	zone, domain any
+}
+
+// nestedStack is a nested stack, and the list in the config that it grows with.
+type nestedStack struct {
+	*cfn.Nested
+	path string
 }
 
 // Compile returns a cluster's templates. For an update it keeps whatever the deployed stack could not survive losing.
@@ -92,39 +98,40 @@ func (c *cluster) boot() boot.Cluster {
 	return boot.Cluster{Config: c.Config, Name: c.Name, Region: c.Region}
 }
 
-// nest declares a nested stack, named as the CDK names one below these constructs.
-func (c *cluster) nest(description, name string, parents ...string) *cfn.Nested {
+// nest declares a nested stack for the list at a path, named as the CDK names one below these constructs.
+func (c *cluster) nest(path, description, name string, parents ...string) *cfn.Nested {
 	nested := c.root.Nest(cfn.LogicalID(append(parents, name+".NestedStack", name+".NestedStackResource")...), description)
 	nested.Stack.OnRemoval(config.Delete)
-	c.nested = append(c.nested, nested)
+	c.nested = append(c.nested, nestedStack{nested, path})
 	return nested
 }
 
 func (c *cluster) render() (Output, error) {
 	out := Output{Tags: c.stackTags(), StackPolicy: stackPolicy(), UpdatePolicy: updatePolicy()}
 	for _, nested := range c.nested {
-		file, err := c.templateFile(nested.Template, "assets")
+		file, err := c.templateFile(nested.Template, "assets", nested.path)
 		if err != nil {
-			return Output{}, fmt.Errorf("nested stack %s: %w", nested.Stack.ID, err)
+			return Output{}, err
 		}
 		nested.Stack.Properties["TemplateURL"] = cfn.Concat(
 			"https://s3.", cfn.Ref(cfn.Region), ".", cfn.Ref(cfn.URLSuffix), "/"+c.Bucket+"/"+c.key(file.Name))
 		out.Nested = append(out.Nested, file)
 	}
 	var err error
-	if out.Root, err = c.templateFile(c.root, "templates"); err != nil {
-		return Output{}, fmt.Errorf("the cluster's stack: %w", err)
+	if out.Root, err = c.templateFile(c.root, "templates", "the cluster's stack"); err != nil {
+		return Output{}, err
 	}
 	return out, nil
 }
 
-func (c *cluster) templateFile(t *cfn.Template, folder string) (File, error) {
+// templateFile blames the subject for a template that CloudFormation would refuse.
+func (c *cluster) templateFile(t *cfn.Template, folder, subject string) (File, error) {
 	// The release's interface has unused parameters, fixed zones, log groups with one removal policy, and ports in rules
 	// for all protocols.
 	t.IgnoreLint("W2001", "W3010", "W3011", "W3687")
 	body, err := t.Render()
 	if err != nil {
-		return File{}, err
+		return File{}, fmt.Errorf("%s: %w", subject, err)
 	}
 	if err := c.checkText(body); err != nil {
 		return File{}, err

@@ -111,7 +111,8 @@ func manyQueues(count int) *document.Node {
 func TestRefusalsNameTheirCause(t *testing.T) {
 	for want, settings := range map[string]*document.Node{
 		"Scheduling.SlurmQueues: 500 compute resources pass the limit of 100": manyQueues(500),
-		"bytes and CloudFormation's limit is 1000000":                         manyQueues(100),
+		"LoginNodes.Pools[0].Name: the pool's target group":                   load("rich", edits{"LoginNodes.Pools.0.Name": "a_b"}),
+		"Scheduling.SlurmQueues: the template needs":                          manyQueues(100),
 		"Tags[0].Value: a stack's tag":                                        load("plain", edits{"Tags": `[{Key: a, Value: ""}]`}),
 		"DevSettings.ClusterTemplate":                                         load("plain", edits{"DevSettings.ClusterTemplate": "s3://b/t.yaml"}),
 		"Monitoring.Logs.CloudWatch.Enabled":                                  load("rich", edits{"Monitoring.Logs.CloudWatch.Enabled": "false"}),
@@ -122,9 +123,17 @@ func TestRefusalsNameTheirCause(t *testing.T) {
 			firstQueue + "Name": "cheapa", firstQueue + "ComputeResources.0.Name": "ny",
 		}),
 	} {
-		if _, err := template.Compile(input(settings)); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("got %v, want an error with %q", err, want)
+		if _, err := template.Compile(input(settings)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("got %v, want an error that starts with %q", err, want)
 		}
+	}
+}
+
+// The official release's template passes 1 MB at 63 such queues.
+func TestAsManyQueuesFitAsInTheOfficialRelease(t *testing.T) {
+	out := compile(t, input(manyQueues(65)))
+	if got := len(ofType(out.Nested[0], "AWS::EC2::LaunchTemplate")); got != 65 {
+		t.Errorf("got %d launch templates", got)
 	}
 }
 

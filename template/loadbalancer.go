@@ -1,6 +1,10 @@
 package template
 
 import (
+	"fmt"
+	"strings"
+	"unicode"
+
 	"clusterform/internal/config"
 	"clusterform/template/cfn"
 )
@@ -45,6 +49,18 @@ func (p loginPool) addLoadBalancer() *cfn.Resource {
 func (p loginPool) targetGroupName() string {
 	start := func(name string) string { return name[:min(len(name), 7)] }
 	return start(p.Name) + "-" + start(p.pool.Name) + "-" + digest(p.Name+p.pool.Name, 16)
+}
+
+// checkName refuses now what would fail the stack only after the head node has booted.
+func (p loginPool) checkName() error {
+	unfit := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-'
+	}
+	if name := p.targetGroupName(); strings.ContainsFunc(name, unfit) {
+		return fmt.Errorf("%s: the pool's target group would be named %q, which takes only letters, digits and hyphens: rename the pool",
+			p.pool.Path("Name"), name)
+	}
+	return nil
 }
 
 // balancerGroups admit whom the pool's nodes admit. Load balancers of the isolated regions take no groups.

@@ -27,11 +27,14 @@ func (c *cluster) addLoginNodes(head *cfn.Resource) error {
 	if len(pools) == 0 {
 		return nil
 	}
-	nested := c.nest("The login nodes of cluster "+c.Name, "LoginNodes")
+	nested := c.nest(c.Config.LoginNodes.Path("Pools"), "The login nodes of cluster "+c.Name, "LoginNodes")
 	// They mount what the head node exports.
 	nested.Stack.DependsOn(head)
 	for i := range pools {
 		p := loginPool{cluster: c, stack: nested, pool: &pools[i]}
+		if err := p.checkName(); err != nil {
+			return err
+		}
 		launchTemplate, err := p.addLaunchTemplate()
 		if err != nil {
 			return fmt.Errorf("%s: %w", p.pool.Path(), err)

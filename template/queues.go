@@ -18,7 +18,7 @@ type queueStack struct {
 
 // addQueues returns the nested stack, and the index of its launch templates that the head node launches from.
 func (c *cluster) addQueues() (stack *cfn.Resource, launchTemplates cfn.Map, err error) {
-	nested := c.nest("The queues of cluster "+c.Name, "Queues", "ComputeFleet")
+	nested := c.nest(c.Config.Scheduling.Path("SlurmQueues"), "The queues of cluster "+c.Name, "Queues", "ComputeFleet")
 	s := queueStack{cluster: c, stack: nested, dna: nested.ImportMap(c.computeDNA()), efsARNs: nested.ImportList(c.mounts.authorizedEFS())}
 	index := cfn.Map{}
 	for i := range c.Config.Scheduling.SlurmQueues {

@@ -57,12 +57,16 @@ func (c *cluster) checkText(template []byte) error {
 	if !bytes.Contains(template, []byte(cfn.DynamicReference)) {
 		return nil
 	}
-	subject := "a value of the config"
-	if paths := dynamicReferences(c.Config.Source(), "", template); len(paths) > 0 {
-		subject = strings.Join(paths, ", ")
+	subjects := dynamicReferences(c.Config.Source(), "", template)
+	if len(subjects) == 0 {
+		subjects = []string{"a value of the config"}
 	}
-	return fmt.Errorf("%s: CloudFormation would resolve the %q in this text, and has no way to escape it: write the value itself",
-		subject, cfn.DynamicReference)
+	var problems []error
+	for _, subject := range subjects {
+		problems = append(problems, fmt.Errorf("%s: CloudFormation would resolve the %q in this text, and has no way to escape it: "+
+			"write the value itself", subject, cfn.DynamicReference))
+	}
+	return errors.Join(problems...)
 }
 
 // dynamicReferences returns the paths below a node whose text holds a dynamic reference and reached the template.

@@ -2,10 +2,9 @@ package config
 
 import "clusterform/internal/document"
 
-// The values of QueueUpdateStrategy.
+// The values of QueueUpdateStrategy that update rules tell from DRAIN.
 const (
 	StrategyFleetStop = "COMPUTE_FLEET_STOP"
-	StrategyDrain     = "DRAIN"
 	StrategyTerminate = "TERMINATE"
 )
 

@@ -109,7 +109,8 @@ func section(entries Map) Map {
 
 func within(count, limit int, unit string) error {
 	if count > limit {
-		return fmt.Errorf("the template needs %d %s and CloudFormation's limit is %d", count, unit, limit)
+		return fmt.Errorf("the template needs %d %s and CloudFormation's limit is %d: "+
+			"take something out, or split the cluster", count, unit, limit)
 	}
 	return nil
 }
