@@ -37,8 +37,10 @@ type leftover struct {
 func (a *app) deleteCommand() *cobra.Command {
 	var options deleteOptions
 	command := &cobra.Command{
-		Use:               "delete NAME",
-		Short:             "Delete a cluster with live progress, and say what blocks it",
+		Use:   "delete NAME",
+		Short: "Delete a cluster with live progress, and say what blocks it",
+		Long: "Delete a cluster with live progress, and say what blocks it. This ends its jobs, and erases the storage\n" +
+			"whose DeletionPolicy is Delete. It asks first, and warns if a parent stack owns the cluster.",
 		Example:           "  clusterform delete hpc --region eu-west-1 --force",
 		Args:              takes(1, 1, "one cluster name"),
 		ValidArgsFunction: cobra.NoFileCompletions,

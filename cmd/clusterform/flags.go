@@ -1,12 +1,15 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"clusterform/internal/suggest"
 	"clusterform/internal/validate"
 )
 
@@ -42,25 +45,55 @@ type validatorFlags struct {
 	level    choice
 }
 
-func newValidatorFlags(command *cobra.Command) *validatorFlags {
+func (a *app) newValidatorFlags(command *cobra.Command) *validatorFlags {
 	v := &validatorFlags{level: oneOf(validate.Error.String(), validate.Warning.String(), validate.Info.String())}
 	command.Flags().StringSliceVar(&v.suppress, "suppress-validators", nil, "validators to skip: ALL, or type:<Name>")
 	command.Flags().Var(&v.level, "validation-failure-level", "the lowest level of finding that fails")
 	v.level.complete(command, "validation-failure-level")
-	command.PreRunE = func(*cobra.Command, []string) error {
-		for _, entry := range v.suppress {
-			if entry != "ALL" && !strings.HasPrefix(entry, "type:") {
-				return misuse("--suppress-validators takes ALL or type:<Name>, as in type:%s", entry)
-			}
-		}
-		return nil
-	}
+	command.PreRunE = func(_ *cobra.Command, args []string) error { return v.check(args, a.log) }
 	return v
+}
+
+// check only warns of a name that no validator has, since the function ignores it.
+func (v *validatorFlags) check(args []string, log *printer) error {
+	if len(v.suppress) > 0 && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "type:") }) {
+		return misuse("--suppress-validators takes its entries with commas between them, not spaces")
+	}
+	known := validate.Names()
+	for _, entry := range v.suppress {
+		name, named := strings.CutPrefix(entry, "type:")
+		switch {
+		case !named && entry != "ALL":
+			return misuse("--suppress-validators takes ALL or type:<Name>, as in type:%s", entry)
+		case named && !slices.Contains(known, name):
+			log.line("%s no validator is named %s%s", yellow.of("Warning:"), name, didYouMean(name, known))
+		}
+	}
+	return nil
 }
 
 func (v *validatorFlags) failureLevel() validate.Level {
 	level, _ := validate.ParseLevel(v.level.value)
 	return level
+}
+
+// withNearestFlag adds to the error about an unknown flag the one that may have been meant.
+func withNearestFlag(command *cobra.Command, err error) error {
+	unknown, isUnknown := errors.AsType[*pflag.NotExistError](err)
+	if !isUnknown {
+		return err
+	}
+	var known []string
+	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
+	return fmt.Errorf("%w%s", err, didYouMean("--"+unknown.GetSpecifiedName(), known))
+}
+
+// didYouMean ends a sentence about an unknown name. It is empty if no known one is near.
+func didYouMean(name string, known []string) string {
+	if nearest := suggest.Nearest(name, known); nearest != "" {
+		return "; did you mean " + nearest + "?"
+	}
+	return ""
 }
 
 // takes accepts from least to most arguments, and says what is wanted otherwise.

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -60,6 +61,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceUsage:  true,
 	}
 	root.SetVersionTemplate("clusterform " + root.Version + "\n")
+	root.SetFlagErrorFunc(withNearestFlag)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.region, "region", "", "AWS region (default: the config's, else $AWS_REGION or the profile's)")
 	flags.StringVar(&a.profile, "profile", "", "profile in the AWS CLI's config files")
@@ -69,7 +71,30 @@ func (a *app) rootCommand() *cobra.Command {
 		a.validateCommand(), a.planCommand(), a.renderCommand(), a.jsonCommand(), a.schemaCommand(),
 		a.doctorCommand(), a.deleteCommand(), a.simulateCommand(),
 	)
+	refuseUnknownTopics(root)
 	return root
+}
+
+// refuseUnknownTopics makes cobra's own commands fail on a word that they do not know. They would print their help and
+// succeed, so that a script would take that for a shell's completions.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, command := range root.Commands() {
+		switch command.Name() {
+		case "help":
+			command.Args = func(_ *cobra.Command, args []string) error {
+				_, _, err := root.Find(args)
+				return err
+			}
+		case "completion":
+			command.Args = func(*cobra.Command, []string) error {
+				return errors.New("completion takes bash, zsh, fish or powershell")
+			}
+			// Cobra checks the arguments only of a command that can run.
+			command.Run = func(*cobra.Command, []string) {}
+		}
+	}
 }
 
 // show writes a command's result: the value for --output json, else what text prints.

@@ -184,19 +184,23 @@ func TestAWrongCommandLine(t *testing.T) {
 	s := newShell(t)
 	s.write("a.yaml", s.edited())
 	for args, want := range map[string]string{
-		"valdate a.yaml":                          "validate",
-		"validate":                                "one or more config files",
-		"validate --ofline a.yaml":                "unknown flag",
-		"validate --offline absent.yaml":          "absent.yaml",
-		"validate --offline .":                    "directory",
-		"validate --output xml a.yaml":            "text, json",
-		"validate --suppress-validators X a.yaml": "type:X",
-		"validate a.yaml":                         "--region",
-		"plan a.yaml":                             "two config files",
-		"plan - -":                                "only once",
-		"json --indent --quote a.yaml":            "indent",
-		"doctor hpc --profile absent":             "absent",
-		"delete hpc --poll-interval 0s":           "above zero",
+		"valdate a.yaml":                "validate",
+		"validate":                      "one or more config files",
+		"validate --ofline a.yaml":      "did you mean --offline?",
+		"doctor hpc --regoin eu-west-1": "did you mean --region?",
+		"help valdate":                  "validate",
+		"completion tcsh":               "bash, zsh",
+		"validate a.yaml --suppress-validators type:A type:B": "commas",
+		"validate --offline absent.yaml":                      "absent.yaml",
+		"validate --offline .":                                "directory",
+		"validate --output xml a.yaml":                        "text, json",
+		"validate --suppress-validators X a.yaml":             "type:X",
+		"validate a.yaml":                                     "--region",
+		"plan a.yaml":                                         "two config files",
+		"plan - -":                                            "only once",
+		"json --indent --quote a.yaml":                        "indent",
+		"doctor hpc --profile absent":                         "absent",
+		"delete hpc --poll-interval 0s":                       "above zero",
 	} {
 		if got := s.run(exitMisuse, strings.Fields(args)...).warns(want); got.stdout != "" {
 			t.Errorf("%s printed %q", args, got.stdout)
@@ -224,6 +228,8 @@ func TestAProfileGivesTheRegionAndTheCredentials(t *testing.T) {
 func TestHelpAndCompletion(t *testing.T) {
 	s := newShell(t)
 	s.run(exitOK).prints("Exit codes", "validate", "doctor")
+	s.run(exitOK, "help", "plan").prints("--cluster")
+	s.run(exitOK, "completion", "--help").prints("zsh")
 	s.run(exitOK, "--version").prints("3.14.2")
 	s.run(exitOK, "completion", "bash").prints("__start_clusterform")
 	s.run(exitOK, "__complete", "plan", "--output", "").prints("text\njson\n")

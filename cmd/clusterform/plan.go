@@ -23,8 +23,10 @@ type planOptions struct {
 func (a *app) planCommand() *cobra.Command {
 	var options planOptions
 	command := &cobra.Command{
-		Use:     "plan {OLD | --cluster NAME} NEW",
-		Short:   "Say what an update would change, and whether it would be accepted",
+		Use:   "plan {OLD | --cluster NAME} NEW",
+		Short: "Say what an update would change, and whether it would be accepted",
+		Long: "Say what an update would change, and whether it would be accepted. Two files need no AWS account.\n" +
+			"It exits with 0 if the update is safe, 4 if nodes must be stopped first, and 1 if it would be refused.",
 		Example: "  clusterform plan deployed.yaml cluster.yaml\n  clusterform plan --cluster hpc cluster.yaml",
 		Args: func(command *cobra.Command, args []string) error {
 			if options.cluster != "" {
@@ -38,7 +40,7 @@ func (a *app) planCommand() *cobra.Command {
 		ValidArgsFunction: completeFiles,
 		RunE:              func(command *cobra.Command, args []string) error { return a.plan(command.Context(), args, options) },
 	}
-	options.validatorFlags = newValidatorFlags(command)
+	options.validatorFlags = a.newValidatorFlags(command)
 	command.Flags().StringVar(&options.cluster, "cluster", "", "compare with the config that this cluster runs")
 	command.Flags().StringVar(&options.apiURL, "api-url", "", "ask this ParallelCluster API, as the property ApiUrl does")
 	command.Flags().StringVar(&options.apiRole, "api-role-arn", "", "the role with which to call that API")

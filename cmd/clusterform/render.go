@@ -65,6 +65,9 @@ func (a *app) render(ctx context.Context, path string, options renderOptions) er
 	if err != nil {
 		return misuse("%w", err)
 	}
+	for _, path := range staleTemplates(options.directory, written) {
+		a.log.line("%s %s is not part of this render; remove it, or use an empty directory", yellow.of("Warning:"), path)
+	}
 	a.show(map[string][]string{"files": written}, func(p *printer) {
 		for _, path := range written {
 			p.line("%s", path)
@@ -90,6 +93,19 @@ func compileOffline(ctx context.Context, region, name string, f *file) (map[stri
 	cfg := cloud.Config()
 	cfg.Region = cmp.Or(region, cfg.Region)
 	return compile(ctx, cfg, name, f)
+}
+
+// staleTemplates returns what an earlier render left. A template's name holds its hash, so a changed one is not overwritten.
+func staleTemplates(directory string, written []string) (stale []string) {
+	for _, folder := range []string{"assets", "templates"} {
+		entries, _ := os.ReadDir(filepath.Join(directory, folder))
+		for _, entry := range entries {
+			if path := filepath.Join(directory, folder, entry.Name()); !slices.Contains(written, path) {
+				stale = append(stale, path)
+			}
+		}
+	}
+	return stale
 }
 
 // writeFiles keeps the files private, since they hold custom actions' Args. It returns their paths.

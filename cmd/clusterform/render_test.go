@@ -41,6 +41,13 @@ func TestRenderOffline(t *testing.T) {
 	wantParts(t, s.rendered("--offline", "-"), "HeadNodeLaunchTemplate", "cn-north-1")
 }
 
+func TestRenderPointsOutTheTemplatesOfAnEarlierOne(t *testing.T) {
+	s := newShell(t)
+	s.run(exitOK, "render", "--offline", s.write("a.yaml", s.edited())).omits("Warning")
+	s.run(exitOK, "render", "--offline", s.write("b.yaml", s.edited("Size: 200", "Size: 300"))).
+		warns("rendered/templates/", "not part of this render")
+}
+
 func TestJSON(t *testing.T) {
 	s := newShell(t)
 	s.stdin = "Z: &size 200\nA: [*size, '200', 1.10, no]\n"

@@ -31,14 +31,16 @@ type validateOptions struct {
 func (a *app) validateCommand() *cobra.Command {
 	var options validateOptions
 	command := &cobra.Command{
-		Use:               "validate FILE...",
-		Short:             "List every mistake in a config, with its place",
+		Use:   "validate FILE...",
+		Short: "List every mistake in a config, with its place",
+		Long: "List every mistake in a config, with its place. FILE is JSON or YAML, and - is standard input.\n" +
+			"It exits with 1 if a finding reaches the failure level, and changes nothing.",
 		Example:           "  clusterform validate --offline cluster.yaml",
 		Args:              takes(1, math.MaxInt, "one or more config files"),
 		ValidArgsFunction: completeFiles,
 		RunE:              func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args, options) },
 	}
-	options.validatorFlags = newValidatorFlags(command)
+	options.validatorFlags = a.newValidatorFlags(command)
 	command.Flags().BoolVar(&options.offline, "offline", false, "skip the checks that need an AWS account")
 	command.Flags().StringVar(&options.cluster, "cluster", "", "the cluster's name, which some checks read")
 	return command

@@ -55,6 +55,7 @@ func TestValidateFollowsTheLevelAndTheSuppressions(t *testing.T) {
 	s.run(exitOK, "validate", "--offline", "-").prints("warning", "KeyPairValidator")
 	s.run(exitNo, "validate", "--offline", "--validation-failure-level", "warning", "-")
 	s.run(exitOK, "validate", "--offline", "--validation-failure-level", "WARNING", "--suppress-validators", "type:KeyPairValidator", "-")
+	s.run(exitOK, "validate", "--offline", "--suppress-validators", "type:KeyPair", "-").warns("did you mean KeyPairValidator?")
 }
 
 func TestValidateAsksTheAccount(t *testing.T) {

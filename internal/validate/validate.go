@@ -66,6 +66,14 @@ func (in Input) Suppresses(name string) bool {
 	return slices.Contains(in.Suppress, "ALL") || slices.Contains(in.Suppress, "type:"+name)
 }
 
+// Names returns those of all the validators.
+func Names() (names []string) {
+	for _, v := range validators() {
+		names = append(names, v.name)
+	}
+	return names
+}
+
 func (in Input) unsuppressed() []validator {
 	return slices.DeleteFunc(validators(), func(v validator) bool { return in.Suppresses(v.name) })
 }
