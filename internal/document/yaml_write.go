@@ -22,8 +22,8 @@ func (n *Node) YAML() ([]byte, error) {
 	return w.Bytes(), nil
 }
 
-// yamlWriter lays out plain names, numbers and flags itself, as the encoder would, and hands the encoder whatever needs
-// quoting. Given a whole document, that keeps some 300 bytes for each value, which is most of the function's heap.
+// yamlWriter writes what needs no escape itself, as the encoder would, and hands the encoder the rest. Given a whole
+// document, the encoder keeps some 300 bytes for each value, which would be most of the function's heap.
 // Its methods start where the output stands, put the indent before each later line, and end the last one.
 type yamlWriter struct {
 	bytes.Buffer
@@ -34,10 +34,15 @@ func (w *yamlWriter) value(n *Node, indent string) {
 	switch {
 	case hasEntries(n):
 		w.entries(n, indent)
-	case n != nil && (n.Kind == Bool || n.Kind == String && plainSafe(n.Text)):
-		w.write(n.Text, "\n")
-	case n != nil && n.Kind == Number:
+	case n == nil || n.Kind != String && n.Kind != Number:
+		// A flag, null, and an empty list or map are spelled as in JSON.
+		w.write(string(n.CompactJSON()), "\n")
+	case n.Kind == Number:
 		w.write(yamlNumber(n.Text), "\n")
+	case plainSafe(n.Text):
+		w.write(n.Text, "\n")
+	case !strings.ContainsFunc(n.Text, mayNeedEscape):
+		w.write(`"`, n.Text, `"`, "\n")
 	default:
 		w.encode(n, indent)
 	}
@@ -80,6 +85,8 @@ func (w *yamlWriter) write(parts ...string) {
 		w.WriteString(part)
 	}
 }
+
+func mayNeedEscape(char rune) bool { return char < ' ' || char > '~' || char == '"' || char == '\\' }
 
 func hasEntries(n *Node) bool { return n != nil && len(n.Items)+len(n.Fields) > 0 }
 
