@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime"
 
 	"github.com/aws/aws-lambda-go/lambda"
 
@@ -13,6 +14,8 @@ import (
 )
 
 func main() {
+	// The function mostly waits, on a fraction of one core. A second thread would only spend that on looking for work.
+	runtime.GOMAXPROCS(1)
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stdout, nil)))
 	cfg, options, err := provider.FromEnvironment(context.Background())
 	switch {
