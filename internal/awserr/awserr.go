@@ -38,6 +38,9 @@ func (w *wrapped) Error() string {
 	if errors.As(w.err, &api) {
 		return strings.TrimSuffix(w.action+": "+api.ErrorCode()+": "+api.ErrorMessage(), ": ")
 	}
+	if errors.Is(w.err, context.DeadlineExceeded) {
+		return w.action + ": no answer in time"
+	}
 	// A URL can hold a signature.
 	var transport *url.Error
 	if errors.As(w.err, &transport) {

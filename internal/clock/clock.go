@@ -14,6 +14,15 @@ type Clock interface {
 	Sleep(ctx context.Context, d time.Duration) error
 }
 
+// Share bounds one part of a piece of work, so that a call that hangs in it leaves time for the rest: it gets half of
+// the time that the context has left, and no more than most.
+func Share(ctx context.Context, most time.Duration) (context.Context, context.CancelFunc) {
+	if deadline, bounded := ctx.Deadline(); bounded {
+		most = min(most, time.Until(deadline)/2)
+	}
+	return context.WithTimeout(ctx, most)
+}
+
 // System is the real clock.
 type System struct{}
 

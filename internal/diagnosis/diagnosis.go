@@ -8,12 +8,16 @@ import (
 	"fmt"
 	"log/slog"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"clusterform/internal/secret"
 	"clusterform/internal/stack"
 )
+
+// lookupTime bounds a look-up that only adds detail, since one that hangs must not hold the outcome back.
+const lookupTime = 15 * time.Second
 
 // Problem is why something failed and what to do next. Both are whole sentences, and free of secrets.
 type Problem struct {

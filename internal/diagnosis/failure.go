@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"clusterform/internal/clock"
 	"clusterform/internal/stack"
 )
 
@@ -80,6 +81,8 @@ func (c *Client) firstCause(ctx context.Context, events []stack.Event) (cause st
 
 // nestedEvents returns those of a nested stack's last attempt before it was reported as failed.
 func (c *Client) nestedEvents(ctx context.Context, failure stack.Event, since time.Time) []stack.Event {
+	ctx, cancel := clock.Share(ctx, lookupTime)
+	defer cancel()
 	events, err := c.stacks.Events(ctx, failure.PhysicalID, func(e stack.Event) bool {
 		return e.Time.Before(since) || e.Starts() && !e.Time.After(failure.Time) && !e.Is(types.StackStatusDeleteInProgress)
 	})

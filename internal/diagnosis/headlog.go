@@ -13,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudwatchlogs/types"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/clock"
 	"clusterform/internal/stack"
 )
 
@@ -26,6 +27,9 @@ const (
 // The logs that say why a node failed to apply a config, most exact first. A stream is <host>.<instance id>.<log>.
 var setupLogs = []string{"chef-client", "cfn-init", "cfn-init-cmd", "cfn-hup", "cloud-init-output"}
 
+// The words that mark an error, the gravest first.
+var errorWords = []string{"FATAL", "ERROR", "Error"}
+
 // Chef ends every failed run with lines that say nothing about this one.
 var chefTrailers = []string{"Stacktrace dumped", "exception handlers", "Exception handlers", "PLEASE PROVIDE", "Please provide", "-----"}
 
@@ -34,21 +38,16 @@ func (c *Client) quoteFor(ctx context.Context, s *stack.Stack, cause stack.Resou
 	if cause.Type != waitConditionType || s.LogGroup() == "" {
 		return ""
 	}
-	// The host's prefix spares a search of every compute node's log. Not every VPC names its hosts by address.
-	var lines []types.FilteredLogEvent
-	if address := s.HeadNodeAddress(); address != "" {
-		lines = c.errorLines(ctx, s.LogGroup(), "ip-"+strings.ReplaceAll(address, ".", "-")+".", since)
-	}
-	if len(lines) == 0 {
-		lines = c.errorLines(ctx, s.LogGroup(), "", since)
-	}
+	ctx, cancel := clock.Share(ctx, lookupTime)
+	defer cancel()
+	lines := c.headNodeErrors(ctx, s, since)
 	if len(lines) == 0 {
 		return ""
 	}
 	// The last of the best: earlier errors may have been retried.
 	slices.Reverse(lines)
 	best := slices.MinFunc(lines, func(a, b types.FilteredLogEvent) int {
-		return cmp.Compare(rank(a, s.HeadNode()), rank(b, s.HeadNode()))
+		return cmp.Or(cmp.Compare(logIndex(a), logIndex(b)), cmp.Compare(gravity(a), gravity(b)))
 	})
 	text := strings.Join(strings.Fields(c.secrets.Hide(aws.ToString(best.Message))), " ")
 	if len(text) > maxQuoteSize {
@@ -57,26 +56,41 @@ func (c *Client) quoteFor(ctx context.Context, s *stack.Stack, cause stack.Resou
 	return fmt.Sprintf(`Log stream %s of %s says: "%s".`, aws.ToString(best.LogStreamName), s.LogGroup(), text)
 }
 
-// rank is lower for a line that is likelier to be the cause.
-func rank(line types.FilteredLogEvent, headNode string) int {
-	stream := aws.ToString(line.LogStreamName)
-	order := 2 * logIndex(stream)
-	if !strings.Contains(aws.ToString(line.Message), "FATAL") {
-		order++
+func (c *Client) headNodeErrors(ctx context.Context, s *stack.Stack, since time.Time) []types.FilteredLogEvent {
+	// The host's prefix spares a search of every compute node's log. Not every VPC names its hosts by address.
+	if address := s.HeadNodeAddress(); address != "" {
+		if lines := c.errorLines(ctx, s.LogGroup(), "ip-"+strings.ReplaceAll(address, ".", "-")+".", since); len(lines) > 0 {
+			return lines
+		}
 	}
-	if !strings.Contains(stream, headNode) {
-		order += 2 * len(setupLogs)
+	instance := s.HeadNode()
+	if instance == "" {
+		// A stack whose create failed has no outputs.
+		found, err := c.stacks.Resources(ctx, s.ID, func(r stack.Resource) bool { return r.LogicalID == "HeadNode" })
+		if c.skipped(ctx, err); len(found) > 0 {
+			instance = found[0].PhysicalID
+		}
 	}
-	return order
+	return slices.DeleteFunc(c.errorLines(ctx, s.LogGroup(), "", since), func(line types.FilteredLogEvent) bool {
+		stream := aws.ToString(line.LogStreamName)
+		return strings.Contains(stream, ".i-") && !strings.Contains(stream, instance)
+	})
 }
 
-func logIndex(stream string) int {
+// logIndex is a line's place in setupLogs, and gravity its place in errorWords. Both are -1 for none.
+func logIndex(line types.FilteredLogEvent) int {
+	stream := aws.ToString(line.LogStreamName)
 	return slices.Index(setupLogs, stream[strings.LastIndexByte(stream, '.')+1:])
+}
+
+func gravity(line types.FilteredLogEvent) int {
+	return slices.IndexFunc(errorWords, func(word string) bool { return strings.Contains(aws.ToString(line.Message), word) })
 }
 
 func (c *Client) errorLines(ctx context.Context, group, streamPrefix string, since time.Time) (lines []types.FilteredLogEvent) {
 	input := &cloudwatchlogs.FilterLogEventsInput{
-		LogGroupName: &group, FilterPattern: aws.String("?ERROR ?FATAL"), StartTime: aws.Int64(since.Add(-clockSkew).UnixMilli()),
+		LogGroupName: &group, FilterPattern: aws.String("?" + strings.Join(errorWords, " ?")),
+		StartTime: aws.Int64(since.Add(-clockSkew).UnixMilli()),
 	}
 	if streamPrefix != "" {
 		input.LogStreamNamePrefix = &streamPrefix
@@ -88,8 +102,7 @@ func (c *Client) errorLines(ctx context.Context, group, streamPrefix string, sin
 			break
 		}
 		for _, line := range page.Events {
-			message := aws.ToString(line.Message)
-			if logIndex(aws.ToString(line.LogStreamName)) >= 0 && mentionsAny(message, []string{"ERROR", "FATAL"}) && !mentionsAny(message, chefTrailers) {
+			if logIndex(line) >= 0 && gravity(line) >= 0 && !mentionsAny(aws.ToString(line.Message), chefTrailers) {
 				lines = append(lines, line)
 			}
 		}

@@ -11,13 +11,12 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling/types"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/clock"
 	"clusterform/internal/stack"
 )
 
-const (
-	// hopelessLaunches is how many failed launches show that a login pool will not come up.
-	hopelessLaunches = 2
-)
+// hopelessLaunches is how many failed launches show that a login pool will not come up.
+const hopelessLaunches = 2
 
 // Pending returns the resources in progress, nested ones included.
 func (c *Client) Pending(ctx context.Context, s *stack.Stack) []stack.Resource {
@@ -75,6 +74,8 @@ func (c *Client) failingLogins(ctx context.Context, s *stack.Stack, pending []st
 
 // failedLaunches returns those since the stack's operation began, newest first.
 func (c *Client) failedLaunches(ctx context.Context, s *stack.Stack, group string) []types.Activity {
+	ctx, cancel := clock.Share(ctx, lookupTime)
+	defer cancel()
 	out, err := autoscaling.NewFromConfig(c.aws).DescribeScalingActivities(ctx,
 		&autoscaling.DescribeScalingActivitiesInput{AutoScalingGroupName: &group})
 	if c.skipped(ctx, awserr.Wrap(err, "list the launches of Auto Scaling group %s", group)) {

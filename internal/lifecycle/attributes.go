@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/clock"
 	"clusterform/internal/fleet"
 	"clusterform/internal/loginnodes"
 	"clusterform/internal/nodes"
@@ -24,8 +25,12 @@ import (
 	"clusterform/internal/stack"
 )
 
-// lookupRetries is how many polls the attributes wait for a look-up that failed for a passing reason.
-const lookupRetries = 2
+const (
+	// lookupRetries is how many polls the attributes wait for a look-up that failed for a passing reason.
+	lookupRetries = 2
+	// lookupTime bounds each round of look-ups, since one that hangs must not cost the success.
+	lookupTime = 5 * time.Second
+)
 
 // sighting is what is known of a cluster for its attributes. What could not be looked up is zero.
 type sighting struct {
@@ -44,7 +49,7 @@ func (o *Operation) addAttributes(ctx context.Context, reply *protocol.Reply) er
 	}
 	pools := loginnodes.Names(o.config)
 	seen, err := o.sight(ctx, len(pools) > 0)
-	if awserr.Transient(err) && o.faults < lookupRetries && !o.hurried() {
+	if awserr.Transient(err) && o.outage.faults < lookupRetries && !o.hurried() {
 		return err
 	}
 	if err != nil {
@@ -82,13 +87,8 @@ func (o *Operation) addAttributes(ctx context.Context, reply *protocol.Reply) er
 	return nil
 }
 
-// sight bounds its look-ups, since one that hangs must not cost the success.
 func (o *Operation) sight(ctx context.Context, withLogins bool) (seen sighting, err error) {
-	limit := o.Schedule().Grace()
-	if deadline, bounded := ctx.Deadline(); bounded {
-		limit = min(limit, time.Until(deadline)/2)
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
+	ctx, cancel := clock.Share(ctx, lookupTime)
 	defer cancel()
 	s, err := o.describe(ctx, o.record.Target.StackID)
 	if s = cmp.Or(s, o.watched); s == nil || s.ID != o.record.Target.StackID {

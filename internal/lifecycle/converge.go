@@ -2,11 +2,13 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
+	"clusterform/internal/awserr"
 	"clusterform/internal/diagnosis"
 	"clusterform/internal/ownership"
 	"clusterform/internal/protocol"
@@ -45,7 +47,11 @@ func (o *Operation) converge(ctx context.Context) error {
 	case actWait:
 		return o.wait(ctx)
 	case actContinueRollback:
-		return o.continueRollback(ctx, found.stack)
+		err := o.continueRollback(ctx, found.stack)
+		if errors.Is(err, errWait) || awserr.Transient(err) {
+			return err
+		}
+		return o.stuckInRollback(ctx, found.stack, o.problem(fmt.Errorf("could not %w", err)).Error())
 	case actClear:
 		if err := o.stacks(found.region).Delete(ctx, found.stack.ID, o.token+"-clear", false); err != nil {
 			return err
@@ -95,8 +101,9 @@ func (o *Operation) refuseName(ctx context.Context, found subject) error {
 		problem.Advice = "It is not a cluster's stack. Choose another ClusterName."
 	case found.owner() != (ownership.Owner{}) && found.owner() != o.owner && !found.cluster.Released:
 		problem.Cause += " It was deployed by " + found.owner().String() + "."
-	case !found.stack.Updatable() && !found.stack.Busy():
-		problem.Advice = fmt.Sprintf("That stack is %s. %s %s", found.stack.Status, diagnosis.Repair(found.stack), problem.Advice)
+	case !found.stack.Updatable() && !found.stack.Busy() && found.stack.Status != types.StackStatusUpdateRollbackFailed:
+		problem.Advice = fmt.Sprintf("That stack is %s. %s Or choose another ClusterName. AdoptExisting takes over only a cluster that can be updated.",
+			found.stack.Status, diagnosis.Repair(found.stack))
 	}
 	return problem
 }
@@ -112,21 +119,26 @@ func (o *Operation) disown(ctx context.Context, found subject) error {
 }
 
 func (o *Operation) refuseStatus(ctx context.Context, found subject) error {
-	s, doctor := found.stack, o.diagnosis(found.region)
+	s := found.stack
 	if err := o.disown(ctx, found); err != nil {
 		return err
 	}
-	if s.Status != types.StackStatusUpdateRollbackFailed {
-		return diagnosis.Problem{Cause: doctor.Status(s), Advice: "A stack in that status cannot be updated. " + diagnosis.Repair(s)}
+	if s.Status == types.StackStatusUpdateRollbackFailed {
+		return o.stuckInRollback(ctx, s, "continued the rollback once, and it failed again")
 	}
+	return diagnosis.Problem{Cause: o.diagnosis(found.region).Status(s), Advice: "A stack in that status cannot be updated. " + diagnosis.Repair(s)}
+}
+
+// stuckInRollback explains a stack that an earlier update has left UPDATE_ROLLBACK_FAILED, and what was tried.
+func (o *Operation) stuckInRollback(ctx context.Context, s *stack.Stack, tried string) error {
 	if _, err := o.deployedConfig(ctx, s); err != nil {
 		return err
 	}
-	events, err := o.stacks(found.region).Events(ctx, s.ID, stack.Event.Starts)
+	events, err := o.stacks(s.Region()).Events(ctx, s.ID, stack.Event.Starts)
 	if err != nil {
 		o.Log.WarnContext(ctx, "diagnosis is incomplete", "error", err)
 	}
-	problem := o.diagnosis(found.region).RollbackFailure(ctx, s, events)
-	problem.Advice = "The rollback was continued once, and failed again. " + problem.Advice
+	problem := o.diagnosis(s.Region()).RollbackFailure(ctx, s, events)
+	problem.Advice = diagnosis.Sentences("Clusterform "+tried, problem.Advice)
 	return problem
 }

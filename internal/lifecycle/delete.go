@@ -157,7 +157,7 @@ func (o *Operation) tearDown(ctx context.Context, stackID string) error {
 			OnEvent: func(e stack.Event) { o.logEvent(ctx, e) },
 		}
 		if !options.Force {
-			options.ForceAdvice = "ForceDelete: true lets Clusterform clear this, but a parent stack that is DELETE_FAILED takes no new property."
+			options.ForceAdvice = "Clusterform does that itself if the resource has ForceDelete: true, which a parent that is DELETE_FAILED can no longer be given."
 		}
 		o.deletion = teardown.New(o.in(id.Region), stackID, options)
 	}

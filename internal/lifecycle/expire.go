@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
@@ -23,9 +24,10 @@ func (o *Operation) Expire(ctx context.Context, why string) {
 	if err := parallel.Do(func() error { problem = o.unfinished(ctx, why); return nil }); err != nil {
 		o.Log.ErrorContext(ctx, "diagnosis failed", "error", o.secrets.Hide(err.Error()))
 	}
-	if o.lastFault != nil {
-		fault := o.problem(o.lastFault)
-		problem.Advice = diagnosis.Sentences("The last error was: "+shorten(fault.Cause), fault.Advice, problem.Advice)
+	if o.outage.last != nil {
+		if fault := o.problem(o.outage.last); !strings.Contains(problem.Error(), strings.TrimSuffix(fault.Cause, ".")) {
+			problem.Advice = diagnosis.Sentences("The last error was: "+shorten(fault.Cause), fault.Advice, problem.Advice)
+		}
 	}
 	if !o.loaded {
 		o.record.Reply = o.failedReply(problem)
@@ -85,10 +87,11 @@ func (o *Operation) unfinishedUpdate(ctx context.Context, why string, own stack.
 		cause := o.record.Cancelled
 		if cause == (diagnosis.Problem{}) {
 			cause = o.diagnosis(s.Region()).Waiting(ctx, s)
-			cause.Cause = diagnosis.Sentences(cause.Cause, why, "The update was cancelled.")
+			cause.Cause = diagnosis.Sentences(cause.Cause, why)
 		}
 		if err := o.cancel(ctx, s, cause); err != nil {
-			cause.Advice = diagnosis.Sentences("Cancelling failed: "+o.problem(err).Error(), "Run `"+diagnosis.Command(s, "cancel-update-stack")+"`", cause.Advice)
+			cause.Advice = diagnosis.Sentences("The update is still running: could not "+o.problem(err).Error(),
+				"Run `"+diagnosis.Command(s, "cancel-update-stack")+"`", cause.Advice)
 			return cause
 		}
 		own.Status = types.StackStatusUpdateRollbackInProgress

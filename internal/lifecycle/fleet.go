@@ -21,7 +21,7 @@ func (o *Operation) stopFleet(ctx context.Context, s *stack.Stack, status fleet.
 	}
 	if !status.Halting() {
 		if _, err := o.records.Cluster(s.ID).Modify(ctx, func(c *records.Cluster) {
-			c.FleetDebt = records.FleetDebt{Request: o.token, Since: o.Clock.Now()}
+			c.FleetDebt = records.Mark{Request: o.token, Since: o.Clock.Now()}
 		}); err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (o *Operation) restoreFleet(ctx context.Context) error {
 	}
 	_, err = o.records.Cluster(target.StackID).Modify(ctx, func(c *records.Cluster) {
 		if c.FleetDebt.Request == o.token {
-			c.FleetDebt = records.FleetDebt{}
+			c.FleetDebt = records.Mark{}
 		}
 	})
 	return err

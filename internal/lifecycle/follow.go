@@ -146,13 +146,12 @@ func (o *Operation) superviseUpdate(ctx context.Context, s *stack.Stack, quiet b
 	case why != diagnosis.Problem{}:
 	case o.late():
 		why = o.diagnosis(s.Region()).Waiting(ctx, s)
-		why.Cause += " The update was cancelled, because ServiceTimeout was about to run out."
+		why.Cause += " ServiceTimeout was about to run out."
 	case quiet:
 		var stuck bool
 		if why, stuck = o.diagnosis(s.Region()).StuckOnLogins(ctx, s); !stuck {
 			return errWait
 		}
-		why.Cause += " The update was cancelled."
 	default:
 		return errWait
 	}
@@ -174,9 +173,10 @@ func (o *Operation) cancel(ctx context.Context, s *stack.Stack, why diagnosis.Pr
 func (o *Operation) updateFailure(ctx context.Context, s *stack.Stack, own stack.Operation) diagnosis.Problem {
 	doctor, ended := o.diagnosis(s.Region()), *s
 	ended.Status = own.Status
-	problem := o.record.Cancelled
-	if problem == (diagnosis.Problem{}) {
-		problem, _ = doctor.Failure(ctx, &ended, own.Events)
+	// A resource can fail by itself before the cancellation takes effect.
+	problem, found := doctor.Failure(ctx, &ended, own.Events)
+	if cancelled := o.record.Cancelled; !found && cancelled.Cause != "" {
+		problem = diagnosis.Problem{Cause: cancelled.Cause + " The update was cancelled.", Advice: cancelled.Advice}
 	}
 	switch judge(false, own.Status) {
 	case rollbackFailed:

@@ -8,13 +8,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"clusterform/internal/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/clock"
 	"clusterform/internal/copies"
@@ -30,9 +30,6 @@ import (
 	"clusterform/internal/stack"
 	"clusterform/internal/teardown"
 )
-
-// maxFaults is how many passing faults in a row are put up with while nothing is under way.
-const maxFaults = 30
 
 // errWait ends a step that has nothing to do until the next poll.
 var errWait = errors.New("wait")
@@ -84,15 +81,18 @@ type Operation struct {
 	announced bool
 	settling  settling
 	// patience counts the polls of a wait that is optional.
-	patience  int
-	faults    int
-	lastFault error
+	patience int
+	outage   outage
 }
 
 // Start takes up a request as CloudFormation sent it. It calls nothing.
 func Start(env Environment, event protocol.Event) *Operation {
 	o := newOperation(env, event)
 	o.record = records.Request{Started: env.Clock.Now(), Properties: event.ResourceProperties}
+	if o.record.Properties == nil {
+		// Only a resumed request is without properties, until its record is read.
+		o.record.Properties = json.RawMessage("{}")
+	}
 	o.readProperties()
 	// Lambda may have held the event back, or be trying it again, while CloudFormation's timer ran.
 	if signed := event.SignedAt(); signed.Before(o.record.Started) && o.record.Started.Sub(signed) < maxDelivery {
@@ -133,10 +133,10 @@ func (o *Operation) Step(ctx context.Context) {
 		switch {
 		case err == nil:
 		case errors.Is(err, errWait):
-			o.faults, o.lastFault = 0, nil
+			o.outage = outage{}
 			return
 		case ctx.Err() != nil || o.bears(err):
-			o.faults, o.lastFault = o.faults+1, err
+			o.outage.add(err, o.Clock.Now())
 			o.Log.WarnContext(ctx, "will try again", "error", o.secrets.Hide(err.Error()))
 			return
 		default:
@@ -164,18 +164,6 @@ func (o *Operation) advance(ctx context.Context) error {
 }
 
 func (o *Operation) submitted() bool { return !o.record.Submission.Claimed.IsZero() }
-
-// bears reports whether to try again after an error. While the stack is changing, or after the verdict, giving up
-// would report an outcome that nobody has seen, so only the deadline ends those.
-func (o *Operation) bears(err error) bool {
-	if _, final := errors.AsType[diagnosis.Problem](err); final && o.record.Verdict == nil {
-		return false
-	}
-	if o.record.Verdict != nil || o.record.Submission.Confirmed || o.record.Submission.Uncertain {
-		return true
-	}
-	return awserr.Transient(err) && (o.faults < maxFaults || o.submitted() || o.deletion != nil)
-}
 
 // Done reports whether there is a reply and nothing is left to do.
 func (o *Operation) Done() bool { return o.record.Settled && o.record.Reply != nil }

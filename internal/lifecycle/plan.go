@@ -30,7 +30,10 @@ func (o *Operation) plan(ctx context.Context, at subject, deployed *stack.Stack)
 	var plan *builder.Plan
 	if deployed == nil {
 		plan, err = b.PlanCreate(ctx, request)
-	} else if err = b.Accepts(ctx, deployed); err == nil {
+	} else {
+		if err := b.Accepts(ctx, deployed); err != nil {
+			return nil, err
+		}
 		plan, err = b.PlanUpdate(ctx, request, deployed)
 	}
 	switch {

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,7 @@ func (o *Operation) load(ctx context.Context) error {
 	stored, err := o.file.Load(ctx)
 	switch {
 	case awserr.Transient(err) || ctx.Err() != nil:
-		return errors.Join(err, ctx.Err())
+		return cmp.Or(err, ctx.Err())
 	case o.record.Properties == nil && (err != nil || !o.file.Exists()):
 		return errors.Join(fmt.Errorf("cannot go on with the request, whose record is lost from bucket %s", o.Bucket), err)
 	case err != nil:

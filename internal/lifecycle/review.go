@@ -73,12 +73,11 @@ func refusal(s *stack.Stack, blocked []update.Change, allowed allowance) diagnos
 func waysOut(s *stack.Stack, unmet update.Need, storage []string, allowed allowance) string {
 	var ways []string
 	if unmet.Has(update.StorageDeletion) {
-		ways = append(ways, fmt.Sprintf("This would erase the data on %s. To keep it, first deploy that storage with DeletionPolicy: Retain. "+
-			"To erase it, set AllowStorageDeletion to true.", strings.Join(storage, ", ")))
+		ways = append(ways, fmt.Sprintf("Without DeletionPolicy: Retain, storage %s is erased, which needs AllowStorageDeletion set to true.", strings.Join(storage, ", ")))
 	}
 	switch {
 	case unmet.Has(update.NewHeadNode):
-		ways = append(ways, "No update may replace the head node, not even with ForceUpdate: take that change back, or create a new cluster.")
+		ways = append(ways, "No update may replace the head node, not even with ForceUpdate.")
 	case unmet.Has(update.Unsupported) && allowed.mayForce:
 		ways = append(ways, "ForceUpdate overrides these rules, and may leave the cluster broken.")
 	}

@@ -20,17 +20,20 @@ func (o *Operation) Schedule() Schedule { return Schedule{o.record.Started, o.ti
 
 // hurry is when a running update is cancelled, nothing new is started, and optional waits are left out.
 func (s Schedule) hurry() time.Time {
-	return s.Started.Add(s.Timeout - min(s.Timeout/5, 5*time.Minute))
+	return s.Deadline().Add(-min(s.Timeout/5, 5*time.Minute))
 }
 
+// Deadline is when CloudFormation stops waiting for the reply.
+func (s Schedule) Deadline() time.Time { return s.Started.Add(s.Timeout) }
+
 // Due is when the reply must be made, whatever is still going on.
-func (s Schedule) Due() time.Time { return s.Started.Add(s.Timeout - s.margin()) }
+func (s Schedule) Due() time.Time { return s.Deadline().Add(-s.margin()) }
 
 // Grace is how long each of the four things may take that follow Due: a last look, a diagnosis, the notification and the reply.
 func (s Schedule) Grace() time.Duration { return max(s.margin()/4, 100*time.Millisecond) }
 
 // End is when the request is given up, even with the cluster's rollback unfinished.
-func (s Schedule) End() time.Time { return s.Started.Add(s.Timeout + aftercare) }
+func (s Schedule) End() time.Time { return s.Deadline().Add(aftercare) }
 
 // Next returns the first limit after a time. No wait may pass it.
 func (s Schedule) Next(after time.Time) time.Time {

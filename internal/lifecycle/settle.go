@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,10 +39,10 @@ func (o *Operation) settle(ctx context.Context) error {
 	}
 	for ; o.settling.done < len(chores); o.settling.done++ {
 		err := parallel.Do(func() error { return chores[o.settling.done](ctx) })
-		if errors.Is(err, errWait) || ctx.Err() != nil || awserr.Transient(err) && o.faults < maxFaults {
-			return errors.Join(err, ctx.Err())
+		if errors.Is(err, errWait) || ctx.Err() != nil || awserr.Transient(err) && !o.outage.lasting() {
+			return cmp.Or(err, ctx.Err())
 		}
-		if o.faults = 0; err != nil {
+		if o.outage = (outage{}); err != nil {
 			o.Log.ErrorContext(ctx, "left undone", "error", o.problem(err).Error())
 			o.settling.troubles = append(o.settling.troubles, shorten(o.problem(err).Error()))
 		}

@@ -13,10 +13,11 @@ import (
 	"clusterform/internal/stack"
 )
 
-// How many polls a submission that has left no trace gets to show one. An API can work on long after it has timed out.
+// How long a submission that has left no trace gets to show one: a number of polls, and a time however short those are.
+// An API is slow, and can work on long after it has timed out.
 const (
-	claimPolls     = 6
-	uncertainPolls = 18
+	claimPolls, minClaim       = 6, 2 * time.Second
+	apiClaimPolls, minAPIClaim = 18, 5 * time.Second
 )
 
 // begin claims the submission, which only one invocation at a time can do, and keeps the first backups that it is given.
@@ -75,7 +76,7 @@ func (o *Operation) submit(ctx context.Context, plan *builder.Plan) error {
 	switch {
 	case lookErr != nil:
 		return errors.Join(err, lookErr)
-	case s != nil && (o.record.Target.New || s.Busy() || !s.Updated.Equal(o.record.Submission.LastUpdated)):
+	case s != nil && (o.record.Target.New || s.MovedSince(o.record.Submission.LastUpdated)):
 		return errWait
 	case stack.Unchanged(err):
 		return o.conclude(ctx, records.Verdict{})
@@ -95,18 +96,20 @@ func (o *Operation) targetStack(ctx context.Context) (*stack.Stack, error) {
 // resubmit deals with a submission that has left no trace: it waits while that may still be on its way, then starts over.
 func (o *Operation) resubmit(ctx context.Context) error {
 	submission := o.record.Submission
-	var polls time.Duration
+	var allowed time.Duration
 	switch {
 	case submission.Confirmed:
 		return errWait
-	case o.faults >= maxFaults:
-		return o.problem(o.lastFault)
-	case submission.Uncertain:
-		polls = uncertainPolls
-	case !submission.Claimed.Equal(o.ownClaim):
-		polls = claimPolls
+	case o.outage.lasting():
+		o.fail(ctx, o.outage.last)
+		return nil
+	case submission.Claimed.Equal(o.ownClaim) && !submission.Uncertain:
+	case submission.Stamped:
+		allowed = max(claimPolls*o.Poll, minClaim)
+	default:
+		allowed = max(apiClaimPolls*o.Poll, minAPIClaim)
 	}
-	if o.Clock.Now().Sub(submission.Claimed) < polls*o.Poll {
+	if o.Clock.Now().Sub(submission.Claimed) < allowed {
 		return errWait
 	}
 	return o.withdrawClaim(ctx)

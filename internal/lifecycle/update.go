@@ -1,11 +1,13 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
 	"clusterform/internal/awserr"
 	"clusterform/internal/builder"
+	"clusterform/internal/diagnosis"
 	"clusterform/internal/document"
 	"clusterform/internal/records"
 	"clusterform/internal/update"
@@ -15,6 +17,9 @@ import (
 // or fail comes before the fleet is stopped, since that ends jobs.
 func (o *Operation) update(ctx context.Context, at subject) error {
 	s := at.stack
+	if err := o.giveWay(at.cluster); err != nil {
+		return err
+	}
 	if o.record.StoppingFleet {
 		if err := o.awaitStoppedFleet(ctx, s); err != nil {
 			return err
@@ -30,6 +35,10 @@ func (o *Operation) update(ctx context.Context, at subject) error {
 	}
 	plan, err := o.plan(ctx, at, s)
 	if err != nil {
+		// An API refuses to plan for a stack that has become busy, as it does when a duplicate of this request starts.
+		if now, _ := o.describe(ctx, s.ID); now != nil && now.MovedSince(s.Updated) {
+			return errWait
+		}
 		return err
 	}
 	allowed, err := o.allowance(ctx, at, plan.Changes)
@@ -84,12 +93,32 @@ func (o *Operation) prepare(ctx context.Context, target records.Target, plan *bu
 	if err != nil {
 		return err
 	}
-	if o.record.Backups == nil {
-		if err := o.commit(ctx, func(r *records.Request) { r.Target, r.Backups, r.Findings = target, present, recorded(plan.Findings) }); err != nil {
-			return err
+	// Storing the record, even unchanged, shows whether a duplicate has meanwhile ended the request and put the copies back.
+	if err := o.commit(ctx, func(r *records.Request) {
+		if r.Backups == nil {
+			r.Target, r.Backups, r.Findings = target, present, recorded(plan.Findings)
 		}
+	}); err != nil {
+		return err
+	}
+	cluster, err := o.records.Cluster(target.StackID).Modify(ctx, func(c *records.Cluster) {
+		if o.giveWay(*c) == nil {
+			c.Newest = records.Mark{Request: o.token, Since: o.record.Started}
+		}
+	})
+	if err := cmp.Or(err, o.giveWay(cluster)); err != nil {
+		return err
 	}
 	return o.copies.Write(ctx, wanted, present)
+}
+
+// giveWay fails a request that a later one has overtaken. A parent that rolls back need not wait for the answer to the
+// update that it undoes, which must then neither stop the fleet nor be applied.
+func (o *Operation) giveWay(cluster records.Cluster) error {
+	if cluster.Newest.Request == o.token || !cluster.Newest.Since.After(o.record.Started) {
+		return nil
+	}
+	return diagnosis.Problem{Cause: "A later request for this resource has overtaken this update, which was not started."}
 }
 
 // allowance gathers what the request may do. The parent's rollback may do what the update that it undoes did.

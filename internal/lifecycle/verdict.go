@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"clusterform/internal/awserr"
 	"clusterform/internal/diagnosis"
 	"clusterform/internal/protocol"
 	"clusterform/internal/records"
@@ -12,7 +13,7 @@ import (
 
 // conclude ends the stack's part of the request. The verdict is stored, so that a late repeat of the event does nothing new.
 func (o *Operation) conclude(ctx context.Context, verdict records.Verdict) error {
-	o.patience, o.faults = 0, 0
+	o.patience, o.outage = 0, outage{}
 	if o.needsNoRecord() {
 		o.record.Verdict = &verdict
 		return nil
@@ -23,6 +24,9 @@ func (o *Operation) conclude(ctx context.Context, verdict records.Verdict) error
 
 func (o *Operation) fail(ctx context.Context, err error) {
 	verdict := records.Verdict{Failure: o.problem(err)}
+	if awserr.Transient(err) {
+		verdict.Failure.Advice = "That fault outlasted many tries. Try again when it has passed."
+	}
 	_, repeatable := errors.AsType[mistake](err)
 	if !o.loaded || repeatable && !o.file.Exists() {
 		// With no record there is nothing to put back.

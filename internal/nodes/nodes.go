@@ -115,6 +115,8 @@ func (c *Client) Alive(ctx context.Context, selector Selector) ([]Instance, erro
 		filters = append(filters, filter("tag:parallelcluster:node-type", "Compute"))
 	}
 	found, err := c.list(ctx, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
+	// EC2 is eventually consistent, and a filter can lag behind the state that comes with an instance.
+	found = slices.DeleteFunc(found, func(i Instance) bool { return i.State == string(types.InstanceStateNameTerminated) })
 	return found, awserr.Wrap(err, "list the nodes of cluster %s", selector.Cluster)
 }
 

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	sendAttempts   = 6
-	attemptTimeout = 10 * time.Second
+	sendAttempts   = 4
+	attemptTimeout = 5 * time.Second
 )
 
 // Send delivers the reply, and tries again after a fault, with a pause that starts at the one given and doubles.
-// Its error is transient unless the URL was refused every time, and never holds the URL.
+// Its error is transient unless the URL was refused, and never holds the URL.
 func (e Event) Send(ctx context.Context, reply Reply, timer clock.Clock, pause time.Duration) error {
 	body := e.Body(reply)
 	for attempt := 1; ; attempt++ {
@@ -31,12 +31,7 @@ func (e Event) Send(ctx context.Context, reply Reply, timer clock.Clock, pause t
 }
 
 func (e Event) put(ctx context.Context, body []byte) error {
-	// One connection that hangs must leave time for the next attempt.
-	timeout := attemptTimeout
-	if deadline, ok := ctx.Deadline(); ok {
-		timeout = min(timeout, time.Until(deadline)/2)
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := clock.Share(ctx, attemptTimeout)
 	defer cancel()
 	// The URL is signed for a request with no Content-Type.
 	request, err := http.NewRequestWithContext(ctx, http.MethodPut, e.ResponseURL, bytes.NewReader(body))

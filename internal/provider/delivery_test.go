@@ -88,6 +88,53 @@ func TestPassingFaults(t *testing.T) {
 	}
 }
 
+func TestOutageOfSecondsIsBorneAtAShortPoll(t *testing.T) {
+	for _, operation := range []string{"DescribeStacks", "Reply"} {
+		w := newWorld(t)
+		w.pace(100 * time.Millisecond)
+		w.SetPace(time.Second)
+		var heal func()
+		w.at(10*time.Second, func() { heal() })
+		heal = w.Before(localcloud.On(operation, 0, localcloud.ErrUnavailable))
+		e := w.event("Create", "", base, nil)
+		if err := w.invoke(e.payload()); err != nil {
+			t.Fatalf("%s: %v", operation, err)
+		}
+		w.outcomeOf(e, w.clock.Now()).succeeds()
+	}
+}
+
+func TestReplyThatNeverGetsThroughStillRestoresTheFleet(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: localcloud.Forever})
+	w.Script(localcloud.Script{Phase: localcloud.Rollback, Resource: "LaunchTemplate", Stall: 8 * time.Minute})
+	w.Before(localcloud.On("Reply", 0, localcloud.ErrUnavailable))
+	if w.invoke(w.event("Update", id, stopping.with("ServiceTimeout", "180", "NotificationTopicArn", topic), base).payload()) == nil {
+		t.Error("the invocation did not fail, so its event would not reach the failure queue")
+	}
+	wantEqual(t, "notifications", len(w.Notifications()), 1)
+	w.wantFleet(id, restarted...)
+	w.wantCopies(base)
+}
+
+func TestLookUpThatHangsDoesNotHoldTheOutcomeBack(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.timeout = 10 * time.Second
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "broken"})
+	w.Before(func(call localcloud.Call) error {
+		if call.Operation == "FilterLogEvents" {
+			<-t.Context().Done()
+		}
+		return nil
+	})
+	w.update(id, base, stopping).fails("broken", "chef-client.log").within(10 * time.Minute)
+	w.wantFleet(id, restarted...)
+	w.wantCopies(base)
+}
+
 func TestWorkThatOutlivesAnInvocation(t *testing.T) {
 	everyKill(t, func(w *world, arm func()) {
 		id := w.cluster(base)

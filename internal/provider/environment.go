@@ -14,8 +14,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/config"
 )
 
-// answerTimeout ends a call that hangs, and is longer than API Gateway's own limit of 29 s.
-const answerTimeout = 35 * time.Second
+// A call that AWS has not answered after two polls, or within these bounds, is made again.
+const (
+	minAnswerTimeout = 8 * time.Second
+	maxAnswerTimeout = 30 * time.Second
+)
 
 // FromEnvironment reads the function's settings. A POLL_INTERVAL that is no positive duration gives the default,
 // since a function that does not start cannot answer.
@@ -24,6 +27,7 @@ func FromEnvironment(ctx context.Context) (aws.Config, Options, error) {
 	if poll, err := time.ParseDuration(os.Getenv("POLL_INTERVAL")); err == nil && poll > 0 {
 		options.Poll = poll
 	}
+	answerTimeout := min(max(2*options.Poll, minAnswerTimeout), maxAnswerTimeout)
 	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.ResponseHeaderTimeout = answerTimeout })
 	cfg, err := config.LoadDefaultConfig(ctx, config.WithHTTPClient(client), config.WithRetryer(func() aws.Retryer {
 		return retry.NewStandard(func(o *retry.StandardOptions) { o.MaxBackoff, o.RateLimiter = options.Poll, ratelimit.None })

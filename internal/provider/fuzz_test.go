@@ -28,7 +28,8 @@ func FuzzEvent(f *testing.F) {
 	f.Add([]byte(head + `"Continuation":{"format":1,"started":"2026-01-01T00:00:00Z","timeout":1}}`))
 
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		event, _, err := parsePayload(payload)
+		event, err := protocol.ParseEvent(payload)
+		resumptionOf(event, payload)
 		if err != nil || !event.Fits(protocol.Reply{Reason: "room for the mark of a cut"}) {
 			return
 		}

@@ -30,23 +30,20 @@ type resumption struct {
 	lifecycle.Schedule
 }
 
-// parsePayload returns a schedule for a continuation, and nil for an event from CloudFormation.
-func parsePayload(payload []byte) (protocol.Event, *lifecycle.Schedule, error) {
-	event, err := protocol.ParseEvent(payload)
-	var resumed continuation
-	if err != nil || event.ResourceProperties != nil || json.Unmarshal(payload, &resumed) != nil || resumed.Continuation == nil {
-		if event.ResourceProperties == nil {
-			event.ResourceProperties = json.RawMessage("{}")
-		}
-		return event, nil, err
+// resumptionOf returns nil for an event from CloudFormation, which alone has properties.
+func resumptionOf(event protocol.Event, payload []byte) *resumption {
+	if event.ResourceProperties != nil {
+		return nil
 	}
-	return event, &resumed.Continuation.Schedule, nil
+	var resumed continuation
+	_ = json.Unmarshal(payload, &resumed) // A later format may have other types, and its number is read all the same.
+	return resumed.Continuation
 }
 
 // handOver passes the request to a new invocation. If that fails it answers, since Lambda may have no retry left.
 func (i *invocation) handOver(ctx context.Context) error {
 	var err error
-	within(ctx, i.margin/3, func(ctx context.Context) {
+	within(ctx, i.margin/2, func(ctx context.Context) {
 		for range handoverAttempts {
 			err = i.invokeSelf(ctx)
 			if !awserr.Transient(err) || i.env.Clock.Sleep(ctx, min(i.env.Poll, i.margin/(4*handoverAttempts))) != nil {

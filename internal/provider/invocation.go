@@ -11,8 +11,12 @@ import (
 	"clusterform/internal/protocol"
 )
 
-// maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
-const maxHandoverMargin = time.Minute
+const (
+	// maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
+	maxHandoverMargin = time.Minute
+	// maxNotifyTime is the longest that a notification holds the reply up.
+	maxNotifyTime = 5 * time.Second
+)
 
 // invocation is one run of the function on one request.
 type invocation struct {
@@ -23,8 +27,8 @@ type invocation struct {
 	// handover is when to pass the request on, and zero where an invocation has no deadline. margin is what is left then.
 	handover time.Time
 	margin   time.Duration
-	// sent says that this invocation has no reply left to deliver.
-	sent bool
+	// announced says that this invocation has logged and published the reply, and sent that it has none left to deliver.
+	announced, sent bool
 }
 
 func (i *invocation) run(ctx context.Context) error {
@@ -40,15 +44,14 @@ func (i *invocation) run(ctx context.Context) error {
 			within(ctx, i.grace(), op.Step)
 			i.expire(ctx, fmt.Sprintf("ServiceTimeout (%.0f s) ran out.", schedule.Timeout.Seconds()))
 		}
-		if err := i.deliver(ctx); err != nil {
-			return err
-		}
-		if op.Done() {
-			return nil
+		// A reply that does not get through is sent again at each poll, for as long as CloudFormation waits for it.
+		undelivered := i.deliver(ctx)
+		if op.Done() && (undelivered == nil || !now().Before(op.Schedule().Deadline())) {
+			return undelivered
 		}
 		if !now().Before(op.Schedule().End()) {
 			i.env.Log.ErrorContext(ctx, "gave up: check the cluster's stack, its fleet and its copies", "cluster", op.ClusterName())
-			return nil
+			return undelivered
 		}
 		if err := i.env.Clock.Sleep(ctx, min(i.env.Poll, i.untilHandover(op.Schedule().Next(now())))); err != nil {
 			return err
@@ -101,23 +104,30 @@ func (i *invocation) deliver(ctx context.Context) error {
 	if reply == nil || i.sent || op.Replied() && i.resumed {
 		return nil
 	}
-	repeat := op.Replied()
-	level := slog.LevelInfo
-	if reply.Failed {
-		level = slog.LevelError
-	}
-	i.env.Log.Log(ctx, level, "reply", "failed", reply.Failed, "physicalId", reply.PhysicalResourceID, "reason", reply.Text())
-	if reply.Text() != "" && !repeat {
-		within(ctx, i.grace(), func(ctx context.Context) { i.notify(ctx, *reply) })
+	if !i.announced {
+		i.announced = true
+		i.announce(ctx, *reply)
 	}
 	err := i.event.Send(ctx, *reply, i.env.Clock, min(i.env.Poll, time.Second))
 	if err != nil {
 		i.env.Log.ErrorContext(ctx, "the reply was not delivered", "error", err)
-		if awserr.Transient(err) && !repeat {
+		if awserr.Transient(err) && !op.Replied() {
 			return err
 		}
 	}
 	i.sent = true
 	within(ctx, i.grace(), op.MarkReplied)
 	return nil
+}
+
+func (i *invocation) announce(ctx context.Context, reply protocol.Reply) {
+	level := slog.LevelInfo
+	if reply.Failed {
+		level = slog.LevelError
+	}
+	i.env.Log.Log(ctx, level, "reply", "failed", reply.Failed, "physicalId", reply.PhysicalResourceID, "reason", reply.Text())
+	if reply.Text() != "" && !i.operation.Replied() {
+		spare := max(i.untilHandover(i.operation.Schedule().Due()), i.grace())
+		within(ctx, min(spare, maxNotifyTime), func(ctx context.Context) { i.notify(ctx, reply) })
+	}
 }

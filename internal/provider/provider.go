@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"time"
 
@@ -19,6 +20,7 @@ import (
 	"clusterform/internal/parallel"
 	"clusterform/internal/properties"
 	"clusterform/internal/protocol"
+	"clusterform/internal/records"
 )
 
 // DefaultPoll is the pace of every wait and retry.
@@ -55,30 +57,40 @@ func New(cfg aws.Config, options Options) *Provider {
 // Handle serves one invocation: an event from CloudFormation, or the continuation of one. It hands the request over
 // to a new invocation before the context's deadline. An error asks Lambda to deliver the payload again.
 func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
-	event, resumed, err := parsePayload(payload)
+	event, err := protocol.ParseEvent(payload)
 	if err != nil {
 		p.env.Log.ErrorContext(ctx, "cannot answer", "error", err)
 		return err
 	}
-	env := p.env
+	env, resumed := p.env, resumptionOf(event, payload)
 	env.Log = env.Log.With("requestId", event.RequestID, "requestType", event.RequestType, "logicalId", event.LogicalResourceID)
 	env.Log.InfoContext(ctx, "request", "parent", event.StackID, "physicalId", event.PhysicalResourceID, "resumed", resumed != nil)
+	if resumed != nil && resumed.Format > records.Format {
+		return giveUp(ctx, env, event, fmt.Sprintf("A later release of the provider began this request, in format %d, and this one "+
+			"cannot go on with it. Check the cluster with `clusterform doctor`, and deploy again.", resumed.Format))
+	}
 
 	call := &invocation{env: env, event: event, resumed: resumed != nil}
 	var outcome error
 	// The steps recover from their own panics. This is for one in between.
 	if panicked := parallel.Do(func() error {
 		if resumed != nil {
-			call.operation = lifecycle.Resume(env, event, *resumed)
+			call.operation = lifecycle.Resume(env, event, resumed.Schedule)
 		} else {
 			call.operation = lifecycle.Start(env, event)
 		}
 		outcome = call.run(ctx)
 		return nil
 	}); panicked != nil && !call.sent {
-		env.Log.ErrorContext(ctx, "failed", "error", panicked)
-		reply := protocol.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: panicked.Error()}
-		return event.Send(ctx, reply, env.Clock, min(env.Poll, time.Second))
+		return giveUp(ctx, env, event, panicked.Error())
 	}
 	return outcome
+}
+
+// giveUp answers without knowing how far the request has come. The Delete that follows such a Create has an id that
+// Clusterform did not issue, and so goes by name and tags.
+func giveUp(ctx context.Context, env lifecycle.Environment, event protocol.Event, reason string) error {
+	env.Log.ErrorContext(ctx, "failed", "error", reason)
+	reply := protocol.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: reason}
+	return event.Send(ctx, reply, env.Clock, min(env.Poll, time.Second))
 }

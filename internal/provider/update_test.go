@@ -50,7 +50,7 @@ func TestRefusedUpdateChangesNothingAndItsReverseSucceeds(t *testing.T) {
 		"partly acceptable": {base, retyped.edit(`"Size":200`, `"Size":400`).with("StopFleetForUpdate", "true"), []string{"RootVolume"}},
 		"renamed storage": {
 			withData, withData.edit(`"Name":"data"`, `"Name":"scratch"`).with("ForceUpdate", "true", "StopFleetForUpdate", "true"),
-			[]string{"erase the data on data", "Retain", "AllowStorageDeletion"},
+			[]string{"storage data is erased", "Retain", "AllowStorageDeletion"},
 		},
 		"new name":     {base, base.with("ClusterName", "other"), []string{"AllowReplacement"}},
 		"new region":   {base, base.with("Region", "eu-west-1"), []string{"AllowReplacement"}},
@@ -156,6 +156,27 @@ func TestFailedRollbackIsContinuedOnce(t *testing.T) {
 	})
 }
 
+func TestRollbackThatMayNotBeContinued(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "update broke"})
+	w.Script(localcloud.Script{Phase: localcloud.Rollback, Resource: "HeadNodeWaitCondition", Fail: "rollback broke"})
+	w.Before(localcloud.On("ContinueUpdateRollback", 0, localcloud.ErrDenied))
+	w.update(id, base, larger).fails("update broke", "rollback broke", "continue-update-rollback")
+	w.update(id, larger, base).fails("rollback broke", "could not continue the rollback", "continue-update-rollback")
+}
+
+func TestUpdateThatMayNotBeCancelled(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: 12 * time.Minute})
+	w.Before(localcloud.On("CancelUpdateStack", 0, localcloud.ErrDenied))
+	reason := w.update(id, base, larger.with("ServiceTimeout", "600")).fails("still running", "cancel-update-stack").Reason
+	wantEqual(t, "claims of a cancellation", strings.Count(reason, "was cancelled"), 0)
+	wantEqual(t, "mentions of the denial", strings.Count(reason, "cancel the update"), 1)
+	w.wantCopies(larger)
+}
+
 func TestHeadNodeFailuresPointToTheirLogs(t *testing.T) {
 	w := newWorld(t)
 	id := w.cluster(base)
@@ -166,9 +187,16 @@ func TestHeadNodeFailuresPointToTheirLogs(t *testing.T) {
 		t.Errorf("an old line is quoted: %s", reason)
 	}
 
+	w.AddLogEvent(localcloud.LogEvent{Stream: "ip-10-0-0-99.i-0ccc.chef-client", Message: "FATAL: a compute node's error"})
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "Update failed", Times: 2})
+	if reason := w.update(id, base, larger).fails("chef-client.log").Reason; strings.Contains(reason, "compute node's") {
+		t.Errorf("another node's line is quoted: %s", reason)
+	}
+	w.AddLogEvent(localcloud.LogEvent{Stream: stream, Message: "Error executing action `run`"})
+	w.update(id, base, larger).fails("Error executing action `run`")
+
 	for _, line := range [][2]string{
 		{stream, "INFO: all is well"}, {stream, "FATAL: join.sh " + password + " returned 1"}, {stream, "FATAL: Stacktrace dumped to /x"},
-		{"ip-10-0-0-99.i-0ccc.chef-client", "FATAL: a compute node's error"},
 	} {
 		w.AddLogEvent(localcloud.LogEvent{Stream: line[0], Message: line[1]})
 	}

@@ -30,8 +30,11 @@ type Cluster struct {
 	Source         Source `json:"source,omitzero"`
 	PreviousSource Source `json:"previousSource,omitzero"`
 
-	LastUpdate Update    `json:"lastUpdate,omitzero"`
-	FleetDebt  FleetDebt `json:"fleetDebt,omitzero"`
+	LastUpdate Update `json:"lastUpdate,omitzero"`
+	// Newest is the last request that set out to update the cluster. Older ones give way to it.
+	Newest Mark `json:"newest,omitzero"`
+	// FleetDebt is the request whose duty it is to start the fleet again.
+	FleetDebt Mark `json:"fleetDebt,omitzero"`
 }
 
 // Source is a config that was read from S3.
@@ -50,8 +53,8 @@ type Update struct {
 	AddedStorage []string  `json:"addedStorage,omitempty"`
 }
 
-// FleetDebt is a request's duty to start the fleet again.
-type FleetDebt struct {
+// Mark is a request's token and a time.
+type Mark struct {
 	Request string    `json:"request"`
 	Since   time.Time `json:"since"`
 }

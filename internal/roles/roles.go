@@ -35,10 +35,6 @@ type Addition struct {
 	Name string
 }
 
-func (a Addition) String() string {
-	return fmt.Sprintf("role %s (%s) has %s %s", a.Role, a.LogicalID, a.Kind, a.Name)
-}
-
 // Command is the AWS CLI's call that removes it.
 func (a Addition) Command() string {
 	action, option := "remove-role-from-instance-profile", "instance-profile-name"

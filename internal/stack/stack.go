@@ -47,6 +47,9 @@ func (s *Stack) Updatable() bool {
 // Changed is when the stack's latest create or update began.
 func (s *Stack) Changed() time.Time { return cmp.Or(s.Updated, s.Created) }
 
+// MovedSince reports whether an operation has begun since the stack was seen at rest, with that time in Updated.
+func (s *Stack) MovedSince(updated time.Time) bool { return s.Busy() || !s.Updated.Equal(updated) }
+
 // Region is where the stack is.
 func (s *Stack) Region() string {
 	id, _ := ParseID(s.ID)
