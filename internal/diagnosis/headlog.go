@@ -56,13 +56,7 @@ func (c *Client) quoteFor(ctx context.Context, s *stack.Stack, cause stack.Resou
 	return fmt.Sprintf(`Log stream %s of %s says: "%s".`, aws.ToString(best.LogStreamName), s.LogGroup(), text)
 }
 
-func (c *Client) headNodeErrors(ctx context.Context, s *stack.Stack, since time.Time) []types.FilteredLogEvent {
-	// The host's prefix spares a search of every compute node's log. Not every VPC names its hosts by address.
-	if address := s.HeadNodeAddress(); address != "" {
-		if lines := c.errorLines(ctx, s.LogGroup(), "ip-"+strings.ReplaceAll(address, ".", "-")+".", since); len(lines) > 0 {
-			return lines
-		}
-	}
+func (c *Client) headNodeErrors(ctx context.Context, s *stack.Stack, since time.Time) (lines []types.FilteredLogEvent) {
 	instance := s.HeadNode()
 	if instance == "" {
 		// A stack whose create failed has no outputs.
@@ -71,10 +65,20 @@ func (c *Client) headNodeErrors(ctx context.Context, s *stack.Stack, since time.
 			instance = found[0].PhysicalID
 		}
 	}
-	return slices.DeleteFunc(c.errorLines(ctx, s.LogGroup(), "", since), func(line types.FilteredLogEvent) bool {
-		stream := aws.ToString(line.LogStreamName)
-		return strings.Contains(stream, ".i-") && !strings.Contains(stream, instance)
-	})
+	search := func(streamPrefix string) []types.FilteredLogEvent {
+		return slices.DeleteFunc(c.errorLines(ctx, s.LogGroup(), streamPrefix, since), func(line types.FilteredLogEvent) bool {
+			stream := aws.ToString(line.LogStreamName)
+			return strings.Contains(stream, ".i-") && !strings.Contains(stream, instance)
+		})
+	}
+	// The host's prefix spares a search of every compute node's log. Not every VPC names its hosts by address.
+	if address := s.HeadNodeAddress(); address != "" {
+		lines = search("ip-" + strings.ReplaceAll(address, ".", "-") + ".")
+	}
+	if len(lines) == 0 {
+		lines = search("")
+	}
+	return lines
 }
 
 // logIndex is a line's place in setupLogs, and gravity its place in errorWords. Both are -1 for none.

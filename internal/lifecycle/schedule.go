@@ -50,7 +50,10 @@ func (s Schedule) margin() time.Duration { return min(s.Timeout/7, 90*time.Secon
 // hurried reports whether time is short for the reply. After the reply it no longer is.
 func (o *Operation) hurried() bool { return o.record.Reply == nil && o.late() }
 
-func (o *Operation) late() bool { return !o.Clock.Now().Before(o.Schedule().hurry()) }
+// late reports whether an operation could no longer end in time for the reply, which may have been made already.
+func (o *Operation) late() bool {
+	return o.record.Reply != nil || !o.Clock.Now().Before(o.Schedule().hurry())
+}
 
 // optionalPolls bounds a wait that the outcome does not depend on.
 const optionalPolls = 30

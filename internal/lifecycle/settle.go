@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
 	"clusterform/internal/awserr"
 	"clusterform/internal/copies"
 	"clusterform/internal/diagnosis"
@@ -23,6 +25,8 @@ type settling struct {
 	done int
 	// troubles are the chores that failed for good.
 	troubles []string
+	// sequel is a failure that needs someone's attention, and came too late for the reply.
+	sequel diagnosis.Problem
 }
 
 // settle makes the copies, the records and the fleet agree with the verdict. One chore's failure stops no other,
@@ -52,8 +56,20 @@ func (o *Operation) settle(ctx context.Context) error {
 	} else if troubles != "" {
 		verdict.Failure.Advice = diagnosis.Sentences("Also: "+troubles, verdict.Failure.Advice)
 	}
+	stuck := o.watched != nil && o.watched.Status == types.StackStatusUpdateRollbackFailed
+	if o.record.Reply != nil && (o.settling.troubles != nil || stuck) {
+		o.settling.sequel = verdict.Failure
+	}
 	o.note(ctx, func(r *records.Request) { r.Verdict, r.Settled = &verdict, true })
 	return nil
+}
+
+// Sequel returns what has gone wrong since the reply was made, such as a fleet that cannot be started again, or nil.
+func (o *Operation) Sequel() *protocol.Reply {
+	if o.settling.sequel == (diagnosis.Problem{}) {
+		return nil
+	}
+	return o.failedReply(o.settling.sequel)
 }
 
 // keepCopies makes sure of the new copies, removes those at keys that the resource no longer names, and records the success.

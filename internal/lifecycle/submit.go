@@ -20,6 +20,9 @@ const (
 	apiClaimPolls, minAPIClaim = 18, 5 * time.Second
 )
 
+// maxUnanswered is how many submissions may get no answer and leave no trace.
+const maxUnanswered = 4
+
 // begin claims the submission, which only one invocation at a time can do, and keeps the first backups that it is given.
 func (o *Operation) begin(ctx context.Context, target records.Target, plan *builder.Plan, backups []copies.Copy, submission records.Submission) error {
 	if err := o.checkTime(); err != nil {
@@ -65,8 +68,9 @@ func (o *Operation) submit(ctx context.Context, plan *builder.Plan) error {
 		}
 		return errWait
 	case errors.Is(err, builder.ErrUncertain):
-		o.Log.WarnContext(ctx, "no answer to the submission", "error", o.secrets.Hide(err.Error()))
-		o.note(ctx, func(r *records.Request) { r.Submission.Uncertain = true })
+		instead := o.secrets.Hide(err.Error())
+		o.Log.WarnContext(ctx, "no answer to the submission", "error", instead)
+		o.note(ctx, func(r *records.Request) { r.Submission.Uncertain, r.Unanswered = true, append(r.Unanswered, instead) })
 		return errWait
 	case awserr.Transient(err) || ctx.Err() != nil:
 		return err
@@ -111,6 +115,12 @@ func (o *Operation) resubmit(ctx context.Context) error {
 	}
 	if o.Clock.Now().Sub(submission.Claimed) < allowed {
 		return errWait
+	}
+	if tries := len(o.record.Unanswered); tries >= maxUnanswered || tries > 0 && o.late() {
+		return diagnosis.Problem{
+			Cause:  diagnosis.Sentences("The stack operation was asked for and has not started. The last try ended with: " + o.record.Unanswered[tries-1]),
+			Advice: "Read the log of the ParallelCluster API's function, and deploy again.",
+		}
 	}
 	return o.withdrawClaim(ctx)
 }

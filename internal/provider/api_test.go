@@ -3,6 +3,7 @@ package provider_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"clusterform/internal/clusterapi/fakeapi"
 	"clusterform/internal/localcloud"
@@ -50,6 +51,16 @@ func TestGatewayTimeoutIsObservedBeforeAnotherTry(t *testing.T) {
 			wantEqual(t, "submissions", len(api.Submissions()), 2)
 		}
 	}
+}
+
+func TestAPIThatNeverAnswersIsNamed(t *testing.T) {
+	w := newWorld(t)
+	api, via := w.api(fakeapi.Options{})
+	id := w.cluster(via(base))
+	api.Fail(fakeapi.Fault{Method: http.MethodPut, Status: http.StatusBadGateway, Unheard: true})
+	w.update(id, via(base), via(stopping)).fails("502", "has not started").within(20 * time.Minute)
+	w.wantFleet(id, restarted...)
+	w.wantCopies(base)
 }
 
 func TestFailedUpdateThroughTheAPISurvivesKills(t *testing.T) {

@@ -175,6 +175,38 @@ func TestRequestIsAnsweredWhenItCannotBeHandedOver(t *testing.T) {
 	w.wantCopies(base)
 }
 
+func TestNoUpdateStartsOnceItHasBeenAnswered(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.timeout = time.Minute
+	e := w.event("Update", id, larger, base)
+	w.Before(localcloud.On("Invoke", 0, localcloud.ErrDenied))
+	heal := w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrUnavailable))
+	w.After(func(call localcloud.Call) error {
+		if call.Operation == "Reply" {
+			heal()
+		}
+		return nil
+	})
+	w.send(e).fails("could not pass the request on")
+	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
+	w.wantCopies(base)
+}
+
+func TestTroubleAfterTheReplyIsPublished(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: localcloud.Forever})
+	w.Script(localcloud.Script{Phase: localcloud.Rollback, Resource: "LaunchTemplate", Stall: 5 * time.Minute})
+	w.once("UpdateStack", func() { w.Before(localcloud.On("UpdateItem", 0, localcloud.ErrDenied)) })
+	w.update(id, base, stopping.with("ServiceTimeout", "300", "NotificationTopicArn", topic)).fails("still rolling back")
+	if published := w.Notifications(); len(published) != 2 {
+		t.Errorf("got %d notifications, want the reply and its sequel", len(published))
+	} else {
+		wantText(t, published[1].Message, "is not running again", "START_REQUESTED")
+	}
+}
+
 func TestLastingFaultsAreAnswered(t *testing.T) {
 	for _, operation := range []string{"DescribeStacks", "GetObject", "PutObject", "DescribeSubnets", "CreateStack"} {
 		for _, fault := range []error{localcloud.ErrDenied, localcloud.ErrUnavailable} {

@@ -11,12 +11,8 @@ import (
 	"clusterform/internal/protocol"
 )
 
-const (
-	// maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
-	maxHandoverMargin = time.Minute
-	// maxNotifyTime is the longest that a notification holds the reply up.
-	maxNotifyTime = 5 * time.Second
-)
+// maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
+const maxHandoverMargin = time.Minute
 
 // invocation is one run of the function on one request.
 type invocation struct {
@@ -47,6 +43,10 @@ func (i *invocation) run(ctx context.Context) error {
 		// A reply that does not get through is sent again at each poll, for as long as CloudFormation waits for it.
 		undelivered := i.deliver(ctx)
 		if op.Done() && (undelivered == nil || !now().Before(op.Schedule().Deadline())) {
+			if sequel := op.Sequel(); sequel != nil {
+				i.env.Log.ErrorContext(ctx, "failed after the reply", "reason", sequel.Text())
+				i.notify(ctx, *sequel)
+			}
 			return undelivered
 		}
 		if !now().Before(op.Schedule().End()) {
@@ -127,7 +127,6 @@ func (i *invocation) announce(ctx context.Context, reply protocol.Reply) {
 	}
 	i.env.Log.Log(ctx, level, "reply", "failed", reply.Failed, "physicalId", reply.PhysicalResourceID, "reason", reply.Text())
 	if reply.Text() != "" && !i.operation.Replied() {
-		spare := max(i.untilHandover(i.operation.Schedule().Due()), i.grace())
-		within(ctx, min(spare, maxNotifyTime), func(ctx context.Context) { i.notify(ctx, reply) })
+		i.notify(ctx, reply)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sns"
@@ -17,6 +18,9 @@ const (
 	maxSubject = 99
 	maxReason  = 200_000
 )
+
+// maxNotifyTime is the longest that a notification holds the reply up.
+const maxNotifyTime = 5 * time.Second
 
 // notify publishes a reply's whole text, if the resource names a topic. A failure is only logged.
 func (i *invocation) notify(ctx context.Context, reply protocol.Reply) {
@@ -33,6 +37,9 @@ func (i *invocation) notify(ctx context.Context, reply protocol.Reply) {
 	message := fmt.Sprintf("%s\n\n%s\n\nCluster: %s\nResource: %s\nParent stack: %s\nRequest: %s\n",
 		strings.ToValidUTF8(reply.Reason[:min(len(reply.Reason), maxReason)], ""), reply.Advice,
 		i.operation.ClusterName(), i.event.LogicalResourceID, i.event.StackID, i.event.RequestID)
+	spare := max(i.untilHandover(i.operation.Schedule().Due()), i.grace())
+	ctx, cancel := context.WithTimeout(ctx, min(spare, maxNotifyTime))
+	defer cancel()
 	cfg := i.env.AWS
 	cfg.Region = topic.Region
 	_, err = sns.NewFromConfig(cfg).Publish(ctx, &sns.PublishInput{TopicArn: new(topic.String()), Subject: &subject, Message: &message})

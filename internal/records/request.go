@@ -29,6 +29,8 @@ type Request struct {
 	StoppingFleet     bool       `json:"stoppingFleet,omitempty"`
 	ContinuedRollback bool       `json:"continuedRollback,omitempty"`
 	Submission        Submission `json:"submission,omitzero"`
+	// Unanswered is what came in place of an answer to each submission that got none.
+	Unanswered []string `json:"unanswered,omitempty"`
 	// Cancelled is why the update was cancelled.
 	Cancelled diagnosis.Problem `json:"cancelled,omitzero"`
 	// Logged is the id of the last stack event in the log.
