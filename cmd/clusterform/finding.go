@@ -34,11 +34,14 @@ func (l level) styled() styled {
 	return styles[validate.Level(l)].of(strings.ToLower(validate.Level(l).String()))
 }
 
+// accountCheck finds that something which the compiler needs does not exist.
+const accountCheck = "Account"
+
 // finding is something to say about a place in a file.
 type finding struct {
 	place
 	Level level `json:"level"`
-	// Check is Syntax, Schema, Compiler or a validator's name.
+	// Check is Syntax, Schema, Compiler, Account or a validator's name.
 	Check   string `json:"validator"`
 	Path    string `json:"path"`
 	Message string `json:"message"`

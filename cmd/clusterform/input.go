@@ -11,6 +11,7 @@ import (
 	"clusterform/internal/builtin"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/lookup"
 	"clusterform/internal/validate"
 )
 
@@ -96,10 +97,14 @@ func (f *file) malformed(at document.Position, message string) findings {
 	return findings{{place: f.at(at), Level: level(validate.Error), Check: "Syntax", Message: message}}
 }
 
-// locate turns what the schema or the compiler refuses into findings in this file. Any other error stays as it is.
+// locate turns what the schema or the compiler refuses, and what the account lacks, into findings in this file. Any other
+// error stays as it is.
 func (f *file) locate(err error) error {
 	if errors.Is(err, builtin.ErrCompile) {
-		return f.refusals(strings.TrimPrefix(err.Error(), builtin.ErrCompile.Error()+": "))
+		return f.refusals("Compiler", strings.TrimPrefix(err.Error(), builtin.ErrCompile.Error()+": "))
+	}
+	if errors.Is(err, lookup.ErrMissing) {
+		return f.refusals(accountCheck, err.Error())
 	}
 	var problems config.Problems
 	if !errors.As(err, &problems) {
@@ -113,13 +118,13 @@ func (f *file) locate(err error) error {
 }
 
 // refusals takes one a line. Each starts with a path, if a field is to blame.
-func (f *file) refusals(text string) (found findings) {
+func (f *file) refusals(check, text string) (found findings) {
 	for line := range strings.SplitSeq(text, "\n") {
 		path, message, hasPath := strings.Cut(line, ": ")
 		if !hasPath || strings.Contains(path, " ") {
 			path, message = "", line
 		}
-		found = append(found, finding{f.placeOf(path), level(validate.Error), "Compiler", path, message})
+		found = append(found, finding{f.placeOf(path), level(validate.Error), check, path, message})
 	}
 	return found
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -101,9 +102,10 @@ func checkOffline(ctx context.Context, f *file, input validate.Input) findings {
 	if found.reach(validate.Error) {
 		return found
 	}
-	// Any other error is about a fact that the local cloud cannot make up, and says nothing of the config.
+	// What the local cloud lacks or fails at says nothing of the config.
 	_, err := compileOffline(ctx, input.Region, input.Name, f)
 	refusals, _ := errors.AsType[findings](err)
+	refusals = slices.DeleteFunc(refusals, func(f finding) bool { return f.Check == accountCheck })
 	return append(refusals, found...)
 }
 

@@ -77,6 +77,17 @@ func TestWhatOnlyTheCompilerRefusesIsAFinding(t *testing.T) {
 	s.run(exitNo, "render", "-").warns(want)
 }
 
+func TestWhatTheAccountLacksIsAFindingWithoutValidatorsToo(t *testing.T) {
+	s := newShell(t).withCloud()
+	s.deploy(s.edited(), nil)
+	s.stdin = s.edited("[subnet-0a1b2c3d4e5f6000a]", "[subnet-ffffffff]")
+	want := []string{"<stdin>:17:", "subnet-ffffffff does not exist", "[Account]"}
+	s.run(exitNo, "validate", "--suppress-validators", "ALL", "-").prints(want...)
+	s.run(exitNo, "plan", "--cluster", "hpc", "--suppress-validators", "ALL", "-").warns(want...)
+	s.run(exitNo, "render", "-").warns(want...)
+	s.run(exitOK, "validate", "--offline", "-")
+}
+
 func TestValidateGivesNoVerdictWhenAWSDoesNot(t *testing.T) {
 	s := newShell(t).withCloud()
 	s.env = append(s.env, "AWS_MAX_ATTEMPTS=1")
