@@ -41,6 +41,19 @@ func TestRenderOffline(t *testing.T) {
 	wantParts(t, s.rendered("--offline", "-"), "HeadNodeLaunchTemplate", "cn-north-1")
 }
 
+func TestTheLocalCloudKnowsAnyPlausibleInstanceType(t *testing.T) {
+	s := newShell(t).withCloud()
+	for _, name := range []string{"m3.medium", "dl1.24xlarge", "c7i-flex.large", "m7i.metal-24xl", "u-12tb1.112xlarge", "c9i.10xlarge"} {
+		s.stdin = s.edited("InstanceType: c5.large", "InstanceType: "+name)
+		wantParts(t, s.rendered("--offline", "-"), name)
+		s.run(exitOK, "validate", "-")
+	}
+	for _, name := range []string{"c5.lrage", "c55.large"} {
+		s.stdin = s.edited("InstanceType: c5.large", "InstanceType: "+name)
+		s.run(exitNo, "render", "--offline", "-").warns(name + " does not exist")
+	}
+}
+
 func TestRenderPointsOutTheTemplatesOfAnEarlierOne(t *testing.T) {
 	s := newShell(t)
 	s.run(exitOK, "render", "--offline", s.write("a.yaml", s.edited())).omits("Warning")

@@ -11,20 +11,16 @@ import (
 	"clusterform/internal/localcloud/wire"
 )
 
-// families are the instance families on offer, in every size. The figures follow from the name, and are plausible
-// rather than exact.
+// families and sizes make up the list of all instance types. One that is asked for by name need only fit typeName, so
+// that old and future types work too. The figures follow from the name, and are plausible rather than exact.
 var families = strings.Fields(`t2 t3 t3a t4g i3 i3en i4i x2idn z1d hpc6a hpc6id hpc7a hpc7g inf1 inf2 trn1 trn1n trn2
 	c4 c5 c5a c5ad c5d c5n c6a c6g c6gd c6gn c6i c6id c6in c7a c7g c7gd c7gn c7i c8g c8gd c8gn
 	m4 m5 m5a m5ad m5d m5dn m5n m5zn m6a m6g m6gd m6i m6id m6idn m6in m7a m7g m7gd m7i m8g m8gd
 	r4 r5 r5a r5ad r5d r5dn r5n r6a r6g r6gd r6i r6id r6idn r6in r7a r7g r7gd r7i r8g r8gd
 	g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6e-gb200`)
 
-// sizes holds vCPUs.
-var sizes = map[string]int{
-	"nano": 2, "micro": 2, "small": 2, "medium": 2, "large": 2, "xlarge": 4, "2xlarge": 8, "3xlarge": 12, "4xlarge": 16,
-	"6xlarge": 24, "8xlarge": 32, "9xlarge": 36, "12xlarge": 48, "16xlarge": 64, "18xlarge": 72, "24xlarge": 96,
-	"32xlarge": 128, "36xlarge": 144, "48xlarge": 192, "96xlarge": 192, "metal": 96,
-}
+var sizes = strings.Fields(`nano micro small medium large xlarge 2xlarge 3xlarge 4xlarge 6xlarge 8xlarge 9xlarge 12xlarge
+	16xlarge 18xlarge 24xlarge 32xlarge 36xlarge 48xlarge 96xlarge metal`)
 
 var networkCards = map[string]int{
 	"p4d.24xlarge": 4, "p4de.24xlarge": 4, "p5.48xlarge": 32, "p5e.48xlarge": 32, "p5en.48xlarge": 16, "p6-b200.48xlarge": 8,
@@ -32,7 +28,8 @@ var networkCards = map[string]int{
 	"hpc7a.96xlarge": 2, "c6in.32xlarge": 2,
 }
 
-var familyName = regexp.MustCompile(`^([a-z]+)(\d)(.*)$`)
+var typeName = regexp.MustCompile(`^([acdfghimprtuxz]|cc|dl|gr|hpc|im|inf|is|trn|u-\d?|vt)([1-9])([a-z-][a-z0-9-]*)?\.` +
+	`(nano|micro|small|medium|large|([1-9]\d{0,2})?xlarge|metal(?:-\d+xl)?)$`)
 
 // instanceType is a name taken apart: c6gn.xlarge is series c, generation 6 and options gn.
 type instanceType struct {
@@ -41,17 +38,22 @@ type instanceType struct {
 }
 
 func parseInstanceType(name string) (instanceType, bool) {
-	family, size, _ := strings.Cut(name, ".")
-	if !slices.Contains(families, family) || sizes[size] == 0 {
+	parts := typeName.FindStringSubmatch(name)
+	if parts == nil {
 		return instanceType{}, false
 	}
-	parts := familyName.FindStringSubmatch(family)
-	generation, _ := strconv.Atoi(parts[2])
-	return instanceType{name: name, series: parts[1], generation: generation, options: parts[3], size: size, vCPUs: sizes[size]}, true
+	t := instanceType{name: name, series: parts[1], options: parts[3], size: parts[4], vCPUs: 2}
+	t.generation, _ = strconv.Atoi(parts[2])
+	if multiple, _ := strconv.Atoi(parts[5]); strings.HasSuffix(t.size, "xlarge") {
+		t.vCPUs = min(4*max(multiple, 1), 192)
+	} else if strings.HasPrefix(t.size, "metal") {
+		t.vCPUs = 96
+	}
+	return t, true
 }
 
 func (t instanceType) arm() bool {
-	return strings.HasPrefix(t.options, "g") || strings.Contains(t.options, "-gb")
+	return t.series == "a" || strings.HasPrefix(t.options, "g") || strings.Contains(t.options, "-gb")
 }
 
 func (t instanceType) efa() bool {
@@ -124,13 +126,19 @@ func (t instanceType) devices() wire.Fields {
 // offered returns the types that a call's instance-type filter selects, or all.
 func (c *Cloud) offered(call Call) []instanceType {
 	patterns, filtered := filters(call)["instance-type"]
-	var found []instanceType
-	for _, size := range slices.Sorted(maps.Keys(sizes)) {
-		for _, family := range families {
-			if name := family + "." + size; (!filtered || matchesAny(patterns, name)) && !c.catalog.lacks(name) {
-				t, _ := parseInstanceType(name)
-				found = append(found, t)
+	names := slices.Clone(patterns)
+	for _, family := range families {
+		for _, size := range sizes {
+			if name := family + "." + size; !filtered || matchesAny(patterns, name) {
+				names = append(names, name)
 			}
+		}
+	}
+	slices.Sort(names)
+	var found []instanceType
+	for _, name := range slices.Compact(names) {
+		if t, known := parseInstanceType(name); known && !c.catalog.lacks(name) {
+			found = append(found, t)
 		}
 	}
 	return found
