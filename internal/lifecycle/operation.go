@@ -89,7 +89,7 @@ type Operation struct {
 func Start(env Environment, event protocol.Event) *Operation {
 	o := newOperation(env, event)
 	o.record = records.Request{Started: env.Clock.Now(), Properties: event.ResourceProperties}
-	if o.record.Properties == nil {
+	if event.ResourceProperties == nil {
 		// Only a resumed request is without properties, until its record is read.
 		o.record.Properties = json.RawMessage("{}")
 	}

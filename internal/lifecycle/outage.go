@@ -39,5 +39,5 @@ func (o *Operation) bears(err error) bool {
 	if o.record.Verdict != nil || o.record.Submission.Confirmed || o.record.Submission.Uncertain {
 		return true
 	}
-	return awserr.Transient(err) && (!o.outage.lasting() || o.submitted() || o.deletion != nil)
+	return awserr.Transient(err) && (!o.outage.lasting() || o.submitted() || o.deletion != nil || o.unread())
 }

@@ -57,7 +57,7 @@ func (o *Operation) failedID() string {
 	case target.Identity != "":
 		region, name := target.Identity.Place()
 		return requestPrefix + string(ownership.NewIdentity(region, name, o.token))
-	case o.record.Properties == nil || !o.loaded:
+	case o.unread() || !o.loaded:
 		// Nobody knows how far the request had come. With an id that is not ours, Delete goes by name and tags.
 		return o.token
 	default:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/clock"
 	"clusterform/internal/objects"
 	"clusterform/internal/protocol"
 	"clusterform/internal/records"
@@ -23,13 +24,13 @@ func (o *Operation) load(ctx context.Context) error {
 	switch {
 	case awserr.Transient(err) || ctx.Err() != nil:
 		return cmp.Or(err, ctx.Err())
-	case o.record.Properties == nil && (err != nil || !o.file.Exists()):
+	case o.unread() && (err != nil || !o.file.Exists()):
 		return errors.Join(fmt.Errorf("cannot go on with the request, whose record is lost from bucket %s", o.Bucket), err)
 	case err != nil:
 		// Whatever needs the record fails when it comes to write it.
 		o.Log.WarnContext(ctx, "cannot read the request's record", "error", err)
 	case o.file.Exists():
-		first := o.record.Properties == nil
+		first := o.unread()
 		if o.record, o.config = stored, nil; first {
 			o.readProperties()
 		}
@@ -84,8 +85,16 @@ func (o *Operation) insist(ctx context.Context, change func(*records.Request)) {
 	change(&o.record)
 }
 
-// Suspend stores all that another invocation needs to Resume the request.
+// Suspend stores all that another invocation needs to Resume the request. An older record will do, as it does after a kill.
 func (o *Operation) Suspend(ctx context.Context) error {
+	if o.unread() || o.file.Exists() {
+		ctx, cancel := clock.Share(ctx, o.Schedule().Grace())
+		defer cancel()
+		if o.loaded {
+			o.insist(ctx, func(*records.Request) {})
+		}
+		return nil
+	}
 	if !o.loaded {
 		if err := o.load(ctx); err != nil {
 			return err
@@ -97,6 +106,9 @@ func (o *Operation) Suspend(ctx context.Context) error {
 	}
 	return err
 }
+
+// unread reports a resumed request whose record has not been read yet. It may have come any distance.
+func (o *Operation) unread() bool { return o.record.Properties == nil }
 
 // MarkReplied records that the reply has been delivered.
 func (o *Operation) MarkReplied(ctx context.Context) {

@@ -233,6 +233,24 @@ func TestOutcomeIsNotGuessedWhileTheStackCannotBeSeen(t *testing.T) {
 	w.wantCopies(larger)
 }
 
+func TestOutageOfTheRecordsDoesNotCancelAnUpdate(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Stall: 30 * time.Minute})
+	var heal func()
+	w.at(35*time.Minute, func() { heal() })
+	w.at(time.Minute, func() {
+		heal = w.Before(func(call localcloud.Call) error {
+			if call.Service == "s3" {
+				return localcloud.ErrUnavailable
+			}
+			return nil
+		})
+	})
+	w.update(id, base, larger).succeeds()
+	w.wantStack(id, "UPDATE_COMPLETE", "CreateStack", "UpdateStack")
+}
+
 func TestUnreadableEventsChangeNoOutcome(t *testing.T) {
 	w := newWorld(t)
 	w.Before(localcloud.On("DescribeStackEvents", 0, localcloud.ErrDenied))
