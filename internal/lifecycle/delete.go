@@ -31,7 +31,7 @@ func (o *Operation) delete(ctx context.Context) error {
 	}
 	withdrawal := copies.Withdrawal{Cluster: target.Identity, Held: cluster.Copies}
 	region, _ := target.Identity.Place()
-	if keys, err := o.props.Keys(o.Bucket, region); err == nil && o.invalid == nil {
+	if keys, err := o.props.Keys(o.Bucket, region); err == nil && !o.malformed() {
 		withdrawal.Tried = keys.List()
 	}
 	if err := o.withdrawCopies(ctx, withdrawal, cluster); err != nil {
@@ -86,7 +86,7 @@ func (o *Operation) deletionSubject(ctx context.Context) (found subject, keep bo
 	case id.kind == ofStack:
 		found, err = o.byID(ctx, o.event.PhysicalResourceID)
 		return found, false, err
-	case id.kind == madeNothing, id.kind == invented && o.invalid != nil:
+	case id.kind == madeNothing, id.kind == invented && o.malformed():
 		return subject{}, false, nil
 	case id.kind == invented && o.props.DeletionPolicy != properties.Retain:
 		// The Create may still be running, and finds this mark if it has not started the stack yet.

@@ -126,6 +126,9 @@ func (o *Operation) readProperties() {
 	o.timeout = o.props.Timeout
 }
 
+// malformed reports whether the properties have a mistake, which fails a Create before it has made anything.
+func (o *Operation) malformed() bool { return o.invalid != nil }
+
 // Step goes as far as it can without waiting. Call it once a poll until the operation is Done.
 func (o *Operation) Step(ctx context.Context) {
 	for !o.Done() && ctx.Err() == nil {

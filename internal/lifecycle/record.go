@@ -44,7 +44,7 @@ func (o *Operation) needsNoRecord() bool {
 	if o.event.RequestType == protocol.Delete {
 		return parsePhysicalID(o.event.PhysicalResourceID).kind == madeNothing
 	}
-	return o.event.RequestType == protocol.Create && o.invalid != nil
+	return o.event.RequestType == protocol.Create && o.malformed()
 }
 
 // commit changes the record, and fails unless the change is stored.

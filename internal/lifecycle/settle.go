@@ -128,10 +128,8 @@ func (o *Operation) recordSuccess(c *records.Cluster, keys copies.Keys) {
 
 // retains reports whether a Delete with the request's properties leaves a cluster standing.
 func (o *Operation) retains(c records.Cluster) bool {
-	if o.props.DeletionPolicy == "" {
-		return c.AdoptedBy != "" || o.invalid != nil && c.Retain
-	}
-	return o.props.DeletionPolicy == properties.Retain || o.invalid != nil && c.Retain
+	policy := o.props.DeletionPolicy
+	return policy == properties.Retain || policy == "" && c.AdoptedBy != "" || o.malformed() && c.Retain
 }
 
 // rememberDisplaced keeps the copies of other clusters that the request has written over, in case those outlive it.
