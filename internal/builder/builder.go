@@ -4,6 +4,7 @@ package builder
 import (
 	"context"
 	"errors"
+	"fmt"
 
 	"clusterform/internal/document"
 	"clusterform/internal/fleet"
@@ -17,6 +18,18 @@ const TagPrefix = "clusterform:"
 
 // ErrUncertain marks a submission that got no answer and may still be going on. Watch the stack before repeating it.
 var ErrUncertain = errors.New("the request may still be running")
+
+// VersionError says that a builder is not of the release that a Request expects.
+type VersionError struct {
+	Expected, Actual string
+	// Builder names it, and Remedy is the way out other than a correction of the property.
+	Builder, Remedy string
+}
+
+func (e *VersionError) Error() string {
+	return fmt.Sprintf("the Version property asks for ParallelCluster %s, and %s is for %s: correct Version, or %s",
+		e.Expected, e.Builder, e.Actual, e.Remedy)
+}
 
 // A Builder turns a config into a stack operation in one region. Only a Plan's Submit and SetFleet change anything.
 type Builder interface {

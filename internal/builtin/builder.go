@@ -8,6 +8,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"clusterform/internal/builder"
 	"clusterform/internal/config"
 	"clusterform/internal/fleet"
 	"clusterform/internal/stack"
@@ -60,8 +61,10 @@ func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want flee
 
 func checkVersion(expected string) error {
 	if expected != "" && expected != config.Version {
-		return fmt.Errorf("the Version property asks for ParallelCluster %s, and the built-in builder is for %s: "+
-			"correct Version, or set ApiUrl to a ParallelCluster API of %[1]s", expected, config.Version)
+		return &builder.VersionError{
+			Expected: expected, Actual: config.Version,
+			Builder: "the built-in builder", Remedy: "set ApiUrl to a ParallelCluster API of " + expected,
+		}
 	}
 	return nil
 }

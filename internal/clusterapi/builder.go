@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"clusterform/internal/awserr"
+	"clusterform/internal/builder"
 	"clusterform/internal/clustertags"
 	"clusterform/internal/stack"
 )
@@ -63,8 +64,7 @@ func (b *Builder) release(ctx context.Context) (string, error) {
 
 func checkVersion(expected, release string) error {
 	if expected != "" && expected != release {
-		return fmt.Errorf("the Version property asks for ParallelCluster %s, and the API at ApiUrl builds %s: correct one of them",
-			expected, release)
+		return &builder.VersionError{Expected: expected, Actual: release, Builder: "the API at ApiUrl", Remedy: "ApiUrl"}
 	}
 	return nil
 }

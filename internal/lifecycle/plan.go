@@ -36,9 +36,12 @@ func (o *Operation) plan(ctx context.Context, at subject, deployed *stack.Stack)
 		}
 		plan, err = b.PlanUpdate(ctx, request, deployed)
 	}
+	_, otherRelease := errors.AsType[*builder.VersionError](err)
 	switch {
 	case awserr.Transient(err):
 		return nil, err
+	case otherRelease:
+		return nil, mistake{err}
 	case stack.NameTaken(err):
 		// The stack has appeared since it was looked for.
 		return nil, errors.Join(err, awserr.ErrTransient)

@@ -97,3 +97,16 @@ func TestIssuedIDNeverActsOnANewerStack(t *testing.T) {
 	w.wantStack(newer, "CREATE_COMPLETE", "CreateStack")
 	w.wantCopies(larger)
 }
+
+func TestMoveToAnotherRegion(t *testing.T) {
+	w := newWorld(t)
+	old := w.cluster(base)
+	moved := base.with("Region", "eu-west-1", "AllowReplacement", "true")
+	id := w.update(old, base, moved).succeeds().PhysicalResourceID
+	w.delete(old, base).succeeds()
+	w.wantStack(old, "DELETE_COMPLETE")
+	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
+	wantEqual(t, "region", w.stack(id).Region, "eu-west-1")
+	w.wantCopies(nil)
+	w.wantCopiesAt(bucket, "eu-west-1/hpc/ParallelClusterConfig", base)
+}
