@@ -42,6 +42,14 @@ func Sentences(texts ...string) string {
 	return strings.Join(parts, " ")
 }
 
+// Shorten cuts a text to at most that many bytes, and marks the cut.
+func Shorten(text string, most int) string {
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + " [...]"
+}
+
 // Client diagnoses the stacks of one region.
 type Client struct {
 	aws     aws.Config

@@ -49,10 +49,7 @@ func (c *Client) quoteFor(ctx context.Context, s *stack.Stack, cause stack.Resou
 	best := slices.MinFunc(lines, func(a, b types.FilteredLogEvent) int {
 		return cmp.Or(cmp.Compare(logIndex(a), logIndex(b)), cmp.Compare(gravity(a), gravity(b)))
 	})
-	text := strings.Join(strings.Fields(c.secrets.Hide(aws.ToString(best.Message))), " ")
-	if len(text) > maxQuoteSize {
-		text = strings.ToValidUTF8(text[:maxQuoteSize], "") + " [...]"
-	}
+	text := Shorten(strings.Join(strings.Fields(c.secrets.Hide(aws.ToString(best.Message))), " "), maxQuoteSize)
 	return fmt.Sprintf(`Log stream %s of %s says: "%s".`, aws.ToString(best.LogStreamName), s.LogGroup(), text)
 }
 

@@ -46,7 +46,8 @@ func (o *Operation) checkAdoption(ctx context.Context, found subject) error {
 	if found.cluster.AdoptedBy == o.token {
 		return errDeletedMeanwhile
 	}
-	if owner := found.owner(); owner != (ownership.Owner{}) && owner != o.owner && !found.cluster.Released {
+	if o.ownedElsewhere(found) {
+		owner := found.owner()
 		holder, err := o.describe(ctx, owner.Parent)
 		if err != nil {
 			return err

@@ -43,7 +43,7 @@ type sighting struct {
 // addAttributes gives a success every attribute. One that cannot be looked up is empty.
 func (o *Operation) addAttributes(ctx context.Context, reply *protocol.Reply) error {
 	target := o.record.Target
-	keys, wanted, err := o.wantedCopies(ctx, target)
+	keys, err := o.copyKeys(ctx, target)
 	if err != nil {
 		return err
 	}
@@ -56,7 +56,7 @@ func (o *Operation) addAttributes(ctx context.Context, reply *protocol.Reply) er
 		o.Log.WarnContext(ctx, "some attributes are left empty", "error", o.secrets.Hide(err.Error()))
 	}
 	region, name := target.Identity.Place()
-	sum := sha256.Sum256(wanted[0].Object.Body)
+	sum := sha256.Sum256(o.config.JSON())
 	reply.Data = map[string]string{
 		"ConfigJsonS3Url":           keys.JSON.String(),
 		"ConfigYamlS3Url":           keys.YAML.String(),

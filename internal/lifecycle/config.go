@@ -56,11 +56,17 @@ func (o *Operation) readConfig(ctx context.Context, current records.Cluster) (er
 
 func (o *Operation) undoes() bool { return o.record.Undo != nil && *o.record.Undo }
 
-// wantedCopies returns the copies of the request's config for its target.
-func (o *Operation) wantedCopies(ctx context.Context, target records.Target) (copies.Keys, []copies.Copy, error) {
+// copyKeys returns where the target's copies go, and sees to it that the config has been read.
+func (o *Operation) copyKeys(ctx context.Context, target records.Target) (copies.Keys, error) {
 	region, _ := target.Identity.Place()
 	keys, err := o.props.Keys(o.Bucket, region)
-	if err = errors.Join(err, o.readConfig(ctx, records.Cluster{})); err != nil {
+	return keys, errors.Join(err, o.readConfig(ctx, records.Cluster{}))
+}
+
+// wantedCopies returns the copies of the request's config for its target.
+func (o *Operation) wantedCopies(ctx context.Context, target records.Target) (copies.Keys, []copies.Copy, error) {
+	keys, err := o.copyKeys(ctx, target)
+	if err != nil {
 		return keys, nil, err
 	}
 	wanted, err := copies.Render(o.config, keys, copies.Writer{Cluster: target.Identity, Request: o.token})

@@ -10,7 +10,6 @@ import (
 
 	"clusterform/internal/awserr"
 	"clusterform/internal/diagnosis"
-	"clusterform/internal/ownership"
 	"clusterform/internal/protocol"
 	"clusterform/internal/records"
 	"clusterform/internal/stack"
@@ -29,8 +28,9 @@ func (o *Operation) converge(ctx context.Context) error {
 		return err
 	}
 	o.watched = found.stack
-	next := decide(o.situation(found))
-	o.Log.InfoContext(ctx, "decided", "action", next, "cluster", found.name, "region", found.region, "status", o.situation(found).status)
+	at := o.situation(found)
+	next := decide(at)
+	o.Log.InfoContext(ctx, "decided", "action", next, "cluster", found.name, "region", found.region, "status", at.status)
 	switch next {
 	case actCreate:
 		return o.create(ctx, found)
@@ -99,7 +99,7 @@ func (o *Operation) refuseName(ctx context.Context, found subject) error {
 	switch {
 	case found.stack.Version() == "":
 		problem.Advice = "It is not a cluster's stack. Choose another ClusterName."
-	case found.owner() != (ownership.Owner{}) && found.owner() != o.owner && !found.cluster.Released:
+	case o.ownedElsewhere(found):
 		problem.Cause += " It was deployed by " + found.owner().String() + "."
 	case !found.stack.Updatable() && !found.stack.Busy() && found.stack.Status != types.StackStatusUpdateRollbackFailed:
 		problem.Advice = fmt.Sprintf("That stack is %s. %s Or choose another ClusterName. AdoptExisting takes over only a cluster that can be updated.",

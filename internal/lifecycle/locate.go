@@ -33,6 +33,11 @@ func (s subject) identity() ownership.Identity {
 
 func (o *Operation) owns(s subject) bool { return s.owner() == o.owner && !s.cluster.Released }
 
+// ownedElsewhere reports whether another resource has the cluster, and has not let it go.
+func (o *Operation) ownedElsewhere(s subject) bool {
+	return s.owner() != (ownership.Owner{}) && s.owner() != o.owner && !s.cluster.Released
+}
+
 func (o *Operation) situation(s subject) situation {
 	at := situation{request: o.event.RequestType, standing: s.standing, mayAdopt: o.props.AdoptExisting, continued: o.record.ContinuedRollback}
 	if s.stack != nil {

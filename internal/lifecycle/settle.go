@@ -13,6 +13,7 @@ import (
 	"clusterform/internal/copies"
 	"clusterform/internal/diagnosis"
 	"clusterform/internal/objects"
+	"clusterform/internal/ownership"
 	"clusterform/internal/parallel"
 	"clusterform/internal/properties"
 	"clusterform/internal/protocol"
@@ -152,7 +153,7 @@ func (o *Operation) withdrawCopies(ctx context.Context, w copies.Withdrawal, clu
 		if err != nil {
 			return err
 		}
-		if !s.Gone() && (subject{stack: s}).identity() == displaced.Writer().Cluster {
+		if !s.Gone() && ownership.IdentityOf(s) == displaced.Writer().Cluster {
 			w.Survivors = append(w.Survivors, displaced)
 		}
 	}

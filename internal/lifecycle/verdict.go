@@ -70,10 +70,4 @@ func (o *Operation) answer(ctx context.Context) error {
 }
 
 // shorten keeps a second cause from crowding out the commands that follow it in a reply.
-func shorten(cause string) string {
-	const most = 900
-	if len(cause) <= most {
-		return cause
-	}
-	return strings.ToValidUTF8(cause[:most], "") + " [...]"
-}
+func shorten(cause string) string { return diagnosis.Shorten(cause, 900) }
