@@ -103,11 +103,7 @@ func (s *shell) deployWith(maker builder.Builder, config string, tags map[string
 func (s *shell) wantNoChange() {
 	s.Helper()
 	for _, call := range s.cloud.Calls() {
-		reads := call.Input.Text("DryRun") == "true"
-		for _, verb := range []string{"Describe", "Get", "Head", "List", "Filter"} {
-			reads = reads || strings.HasPrefix(call.Operation, verb)
-		}
-		if call.Caller == "local" && !reads {
+		if call.Caller == "local" && !call.Reads() && call.Input.Text("DryRun") != "true" {
 			s.Errorf("the program called %s", call.Operation)
 		}
 	}

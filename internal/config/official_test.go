@@ -3,13 +3,9 @@
 package config_test
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -17,26 +13,8 @@ import (
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/mix"
+	"clusterform/internal/reference"
 )
-
-// askOfficial needs OFFICIAL_PYTHON to name an interpreter that has aws-parallelcluster 3.14.2.
-func askOfficial(t *testing.T, request, answer any) {
-	t.Helper()
-	input, err := json.Marshal(request)
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("OFFICIAL_PYTHON"), "python3"), "-B", "testdata/official.py")
-	command.Env = []string{"AWS_DEFAULT_REGION=us-east-1", "AWS_EC2_METADATA_DISABLED=true"}
-	command.Stdin, command.Stderr = bytes.NewReader(input), os.Stderr
-	output, err := command.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := json.Unmarshal(output, answer); err != nil {
-		t.Fatal(err)
-	}
-}
 
 // probes holds every value of the mixes, each also damaged and in lists, and values at the edges of every bound.
 func probes(t *testing.T) []*document.Node {
@@ -89,7 +67,7 @@ func TestDeclarationsMatchOfficial(t *testing.T) {
 		Takes    []bool
 	}
 	values := probes(t)
-	askOfficial(t, map[string]any{"Probes": values}, &official)
+	reference.Ask(t, map[string]any{"Probes": values}, &official)
 	for path, field := range declarations() {
 		want, ok := official[path]
 		delete(official, path)
@@ -151,7 +129,7 @@ func TestVerdictsAndImpliedValuesMatchOfficial(t *testing.T) {
 		configs = append(configs, damaged(seed))
 	}
 	var official []json.RawMessage
-	askOfficial(t, map[string]any{"Configs": configs}, &official)
+	reference.Ask(t, map[string]any{"Configs": configs}, &official)
 	for i, given := range configs {
 		want := parse(t, string(official[i]))
 		cluster, err := config.Decode(given)

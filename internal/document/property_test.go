@@ -4,9 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"flag"
-	"log"
-	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -15,17 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"clusterform/internal/document"
+	"clusterform/internal/seeded"
 )
 
-// TestMain seeds the properties. A flag on the command line still wins.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "500", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			log.Fatal(err)
-		}
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, 500) }
 
 // hardTexts are strings that some YAML reader takes for something else, or some writer damages.
 var hardTexts = append(strings.Fields(`yes No ON off true y n ~ null NULL 200 1_000 0755 0x1F 0b1 12:30:45 012345670123

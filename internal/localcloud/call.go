@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +25,13 @@ type Call struct {
 	Also []string
 	// Input has the names used on the wire. For S3 it holds Bucket, Key, the query and the conditions.
 	Input wire.Fields
+}
+
+// Reads reports whether the operation is one that only reads.
+func (c Call) Reads() bool {
+	return slices.ContainsFunc([]string{"Describe", "Get", "Head", "List", "Filter"}, func(verb string) bool {
+		return strings.HasPrefix(c.Operation, verb)
+	})
 }
 
 // Error is a failure as AWS reports it.

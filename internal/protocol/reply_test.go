@@ -2,18 +2,17 @@ package protocol
 
 import (
 	"encoding/json"
-	"errors"
-	"flag"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"clusterform/internal/seeded"
 )
 
+func TestMain(m *testing.M) { seeded.Main(m, 100) }
+
 func TestBodyAlwaysFitsAndKeepsItsKeys(t *testing.T) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		t.Fatal(err)
-	}
 	event := Event{RequestID: "request", StackID: strings.Repeat("s", 200), LogicalResourceID: strings.Repeat("l", 255)}
 	long := rapid.Custom(func(t *rapid.T) string {
 		return strings.Repeat(rapid.String().Draw(t, "text"), rapid.IntRange(1, 400).Draw(t, "times"))

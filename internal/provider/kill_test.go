@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
-	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -35,8 +33,5 @@ func everyKill(t *testing.T, scenario func(w *world, arm func())) {
 
 // killable says which calls count. With -short those that only read do not: a kill after one leaves AWS as it was.
 func killable(call localcloud.Call) bool {
-	reads := slices.ContainsFunc([]string{"Describe", "Get", "List", "Head", "Filter"}, func(verb string) bool {
-		return strings.HasPrefix(call.Operation, verb)
-	})
-	return call.Caller != "api" && (!reads || !testing.Short())
+	return call.Caller != "api" && (!call.Reads() || !testing.Short())
 }

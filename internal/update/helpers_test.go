@@ -1,23 +1,15 @@
 package update
 
 import (
-	"flag"
 	"strings"
 	"testing"
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/seeded"
 )
 
-// TestMain makes the property tests repeatable. Flags on the command line still win.
-func TestMain(m *testing.M) {
-	for name, value := range map[string]string{"rapid.seed": "1", "rapid.checks": "50", "rapid.nofailfile": "true"} {
-		if err := flag.Set(name, value); err != nil {
-			panic(err)
-		}
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m, 50) }
 
 func parse(t testing.TB, text string) *document.Node {
 	t.Helper()

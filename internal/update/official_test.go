@@ -3,11 +3,7 @@
 package update
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/json"
-	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +11,7 @@ import (
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/mix"
+	"clusterform/internal/reference"
 )
 
 type officialCase struct {
@@ -30,23 +27,9 @@ type officialAnswer struct {
 	}
 }
 
-// askOfficial needs OFFICIAL_PYTHON to name an interpreter that has aws-parallelcluster 3.14.2.
 func askOfficial(t *testing.T, cases []officialCase) (answer officialAnswer) {
 	t.Helper()
-	input, err := json.Marshal(cases)
-	if err != nil {
-		t.Fatal(err)
-	}
-	command := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("OFFICIAL_PYTHON"), "python3"), "-B", "testdata/official.py")
-	command.Env = []string{"AWS_EC2_METADATA_DISABLED=true"}
-	command.Stdin, command.Stderr = bytes.NewReader(input), os.Stderr
-	output, err := command.Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	if err := json.Unmarshal(output, &answer); err != nil {
-		t.Fatal(err)
-	}
+	reference.Ask(t, cases, &answer)
 	return answer
 }
 

@@ -2,26 +2,17 @@ package cfn_test
 
 import (
 	"encoding/json"
-	"errors"
-	"flag"
 	"fmt"
-	"log"
-	"os"
 	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
+	"clusterform/internal/seeded"
 	"clusterform/template/cfn"
 )
 
-// TestMain seeds the properties. A flag on the command line still wins.
-func TestMain(m *testing.M) {
-	if err := errors.Join(flag.Set("rapid.seed", "1"), flag.Set("rapid.nofailfile", "true")); err != nil {
-		log.Fatal(err)
-	}
-	os.Exit(m.Run())
-}
+func TestMain(m *testing.M) { seeded.Main(m, 100) }
 
 func TestJSON(t *testing.T) {
 	for want, value := range map[string]any{
