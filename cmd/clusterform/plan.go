@@ -114,7 +114,7 @@ func (a *app) planCluster(ctx context.Context, path string, options planOptions)
 		return nil, f.locate(err)
 	}
 	result := newPlan(f, planned.Changes, f.findings(planned.Findings))
-	result.StackStatus = string(deployed.Status)
+	result.StackStatus, result.heldUp = string(deployed.Status), !deployed.Updatable()
 	if result.needs.Has(update.StoppedFleet) {
 		if result.FleetStatus, err = judge.Fleet(ctx, deployed); result.FleetStatus == fleet.Stopped {
 			result.needs &^= update.StoppedFleet

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"clusterform/internal/fleet"
 	"clusterform/internal/update"
 	"clusterform/internal/validate"
@@ -77,6 +75,8 @@ type plan struct {
 	FleetStatus fleet.Status `json:"fleetStatus,omitempty"`
 	// needs are those that are not met.
 	needs update.Need
+	// heldUp says that the deployed stack cannot take an update as it is.
+	heldUp bool
 }
 
 func newPlan(requested *file, changes []update.Change, found findings) *plan {
@@ -130,7 +130,7 @@ func (r *plan) print(p *printer) {
 	if r.FleetStatus != "" {
 		p.line("The compute fleet is %s.", string(r.FleetStatus))
 	}
-	if r.StackStatus != "" && (!strings.HasSuffix(r.StackStatus, "_COMPLETE") || r.StackStatus == "ROLLBACK_COMPLETE") {
+	if r.heldUp {
 		p.line("The cluster's stack is %s, which may hold the update up. See clusterform doctor.", r.StackStatus)
 	}
 	for _, obstacle := range obstacles {
