@@ -11,8 +11,8 @@ import (
 	"text/tabwriter"
 
 	"clusterform/internal/document"
-	"clusterform/internal/lambdahost"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/testkit/lambdahost"
 )
 
 // A coldStarter runs one create in a new process.

@@ -13,7 +13,7 @@ import (
 
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 const casesDirectory = "conformance/cases"
@@ -39,8 +39,8 @@ func selectCases(o options) ([]testCase, error) {
 		return nil, err
 	}
 	for seed := o.seed; seed < o.seed+o.mixes; seed++ {
-		deployed, requested := mix.Update(seed)
-		for name, nodes := range map[string][]*document.Node{"create": {mix.Config(seed)}, "update": {deployed, requested}} {
+		deployed, requested := randomconfig.Update(seed)
+		for name, nodes := range map[string][]*document.Node{"create": {randomconfig.Config(seed)}, "update": {deployed, requested}} {
 			c := testCase{name: fmt.Sprintf("mix/%s-%d", name, seed)}
 			for _, node := range nodes {
 				text, err := node.YAML()

@@ -11,8 +11,8 @@ import (
 	"regexp"
 	"time"
 
-	"clusterform/internal/lambdahost"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/testkit/lambdahost"
 )
 
 // function is Clusterform's Lambda executable. Each request is a cold start.

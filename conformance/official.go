@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
-	"clusterform/internal/lambdahost"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/testkit/lambdahost"
 )
 
 //go:embed official.py

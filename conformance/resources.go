@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/localcloud/evaluate"
 	"clusterform/internal/localcloud/wire"
 )
 

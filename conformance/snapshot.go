@@ -11,10 +11,10 @@ import (
 	"strings"
 	"time"
 
-	"clusterform/internal/artifacts"
-	"clusterform/internal/builder"
+	"clusterform/internal/cfntemplate/evaluate"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/cluster/tags"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/localcloud/evaluate"
 )
 
 // A snapshot is what AWS, the AMI and pcluster can see of a cluster, as single values by path.
@@ -28,7 +28,7 @@ func takeSnapshot(cloud *localcloud.Cloud, before localcloud.Stack) (snapshot, e
 	stack, _ := cloud.Stack(clusterName)
 	s := snapshot{"Status": stack.Status}
 	for key, value := range stack.Tags {
-		if !strings.HasPrefix(key, builder.TagPrefix) {
+		if !strings.HasPrefix(key, tags.Prefix) {
 			s["Tags/"+key] = value
 		}
 	}

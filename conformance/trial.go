@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"clusterform/internal/clock"
+	"clusterform/internal/cluster/loginnodes"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/loginnodes"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"clusterform/internal/builder"
-	"clusterform/internal/builtin"
+	"clusterform/internal/builder/builtin"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
 )

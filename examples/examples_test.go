@@ -10,14 +10,14 @@ import (
 	"strings"
 	"testing"
 
+	"clusterform/internal/cfntemplate/evaluate"
+	"clusterform/internal/cfntemplate/shortform"
+	"clusterform/internal/check/validate"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/localcloud/evaluate"
-	"clusterform/internal/properties"
-	"clusterform/internal/shortform"
-	"clusterform/internal/simulation"
-	"clusterform/internal/validate"
+	"clusterform/internal/localcloud/simulation"
+	"clusterform/internal/provider/properties"
 )
 
 var answers = map[string]string{

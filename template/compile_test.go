@@ -9,7 +9,7 @@ import (
 
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 	"clusterform/template"
 )
 
@@ -17,7 +17,7 @@ const firstQueue = "Scheduling.SlurmQueues.0."
 
 func eachMix(t *testing.T, check func(*testing.T, template.Input)) {
 	for seed := range uint64(40) {
-		in := input(mix.Config(seed))
+		in := input(randomconfig.Config(seed))
 		if len(in.Config.LoginNodes.Pools) > 0 {
 			in.Config.Monitoring.Logs.CloudWatch.Enabled = true
 		}

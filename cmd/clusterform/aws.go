@@ -18,9 +18,9 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
-	"clusterform/internal/awserr"
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/builder"
-	"clusterform/internal/validate"
+	"clusterform/internal/check/validate"
 )
 
 // The SDK alone would wait for ever on an endpoint that never answers. API Gateway gives up after 29 s.

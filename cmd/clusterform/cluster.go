@@ -7,11 +7,11 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
-	"clusterform/internal/artifacts"
-	"clusterform/internal/diagnosis"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/config/redact"
 	"clusterform/internal/document"
-	"clusterform/internal/secret"
-	"clusterform/internal/stack"
 )
 
 // findCluster refuses a stack that is not a cluster's.
@@ -51,7 +51,7 @@ func (a *app) openCluster(ctx context.Context, name string) (*cluster, error) {
 	if c.config, err = artifacts.DeployedConfig(ctx, cfg, c.Stack); err != nil {
 		c.log.WarnContext(ctx, "going on without the cluster's config", "error", err)
 	}
-	c.diagnosis = diagnosis.New(cfg, c.log, secret.In(c.config))
+	c.diagnosis = diagnosis.New(cfg, c.log, redact.In(c.config))
 	return c, nil
 }
 

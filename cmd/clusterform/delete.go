@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clusterform/internal/aws/stack"
 	"clusterform/internal/clock"
-	"clusterform/internal/diagnosis"
-	"clusterform/internal/stack"
-	"clusterform/internal/teardown"
+	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/cluster/teardown"
 )
 
 type deleteOptions struct {

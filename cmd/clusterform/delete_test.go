@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
+	"clusterform/internal/cluster/tags"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/ownership"
 )
 
 func deleteArgs(more ...string) []string {
@@ -50,7 +50,7 @@ func TestDeleteTouchesOnlyClusters(t *testing.T) {
 func TestDeleteWarnsOfAParent(t *testing.T) {
 	s := newShell(t).withCloud()
 	creator := s.cloud.AddStack(localcloud.StackSpec{Name: "creator"})
-	id := s.deploy(s.edited(), ownership.Owner{Parent: creator, Resource: "Cluster"}.Tags(nil, "create"))
+	id := s.deploy(s.edited(), tags.Owner{Parent: creator, Resource: "Cluster"}.Tags(nil, "create"))
 	s.run(exitMisuse, deleteArgs()...).warns("Cluster of the parent stack creator")
 
 	s.cloud.RemoveStack("creator")

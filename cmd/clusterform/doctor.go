@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/diagnosis"
+	"clusterform/internal/cluster/diagnosis"
 )
 
 type examination struct {

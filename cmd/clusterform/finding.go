@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"clusterform/internal/validate"
+	"clusterform/internal/check/validate"
 )
 
 // place is a point in a file. Line and Column are 0 for the file as a whole.

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"clusterform/internal/suggest"
-	"clusterform/internal/validate"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/config/suggest"
 )
 
 // choice is the value of a flag that takes one of a few words, in any case.

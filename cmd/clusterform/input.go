@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"clusterform/internal/builtin"
+	"clusterform/internal/builder/builtin"
+	"clusterform/internal/check/lookup"
+	"clusterform/internal/check/validate"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/lookup"
-	"clusterform/internal/validate"
 )
 
 const (

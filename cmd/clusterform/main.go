@@ -67,10 +67,8 @@ func (a *app) rootCommand() *cobra.Command {
 	flags.StringVar(&a.profile, "profile", "", "profile in the AWS CLI's config files")
 	flags.VarP(&a.output, "output", "o", "format of the result")
 	a.output.complete(root, "output")
-	root.AddCommand(
-		a.validateCommand(), a.planCommand(), a.renderCommand(), a.jsonCommand(), a.schemaCommand(),
-		a.doctorCommand(), a.deleteCommand(), a.simulateCommand(),
-	)
+	root.AddCommand(a.reviewCommands()...)
+	root.AddCommand(a.operationCommands()...)
 	refuseUnknownTopics(root)
 	return root
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"clusterform/internal/builder"
-	"clusterform/internal/builtin"
+	"clusterform/internal/builder/builtin"
 	"clusterform/internal/clock"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"

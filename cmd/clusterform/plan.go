@@ -8,11 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"clusterform/internal/builder"
-	"clusterform/internal/builtin"
-	"clusterform/internal/clusterapi"
-	"clusterform/internal/fleet"
-	"clusterform/internal/update"
-	"clusterform/internal/validate"
+	"clusterform/internal/builder/builtin"
+	"clusterform/internal/builder/clusterapi"
+	"clusterform/internal/check/update"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/fleet"
 )
 
 type planOptions struct {

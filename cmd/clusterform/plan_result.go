@@ -1,9 +1,9 @@
 package main
 
 import (
-	"clusterform/internal/fleet"
-	"clusterform/internal/update"
-	"clusterform/internal/validate"
+	"clusterform/internal/check/update"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/fleet"
 )
 
 // verdict is what the function would do with a change, or with a whole update, under the default properties.

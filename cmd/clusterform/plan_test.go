@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"clusterform/internal/clusterapi"
-	"clusterform/internal/clusterapi/fakeapi"
+	"clusterform/internal/builder/clusterapi"
+	"clusterform/internal/localcloud/fakeapi"
 )
 
 const storage = "SharedStorage:\n  - {Name: data, StorageType: Efs, MountDir: /data}\n"

@@ -12,7 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/builtin"
+	"clusterform/internal/builder/builtin"
 	"clusterform/internal/clock"
 	"clusterform/internal/localcloud"
 )

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/simulation"
+	"clusterform/internal/localcloud/simulation"
 )
 
 type simulateOptions struct {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"clusterform/internal/simulation"
+	"clusterform/internal/localcloud/simulation"
 )
 
 // transcript tells a simulation event by event, and points out what each one changed.

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/clustertags"
-	"clusterform/internal/lookup"
-	"clusterform/internal/validate"
+	"clusterform/internal/check/lookup"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/tags"
 )
 
 // anyName stands in for a cluster's name where none is given.
@@ -69,7 +69,7 @@ func (a *app) check(ctx context.Context, path string, options validateOptions) (
 	if err != nil {
 		return nil, err
 	}
-	if err := clustertags.Check(f.doc, nil); err != nil {
+	if err := tags.Check(f.doc, nil); err != nil {
 		return nil, findings{{f.placeOf("Tags"), level(validate.Error), "Schema", "Tags", err.Error()}}
 	}
 	input := validate.Input{Config: cluster, Name: options.cluster, Suppress: options.suppress}

@@ -14,7 +14,7 @@ import (
 	"path/filepath"
 
 	"clusterform/internal/document"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 func main() {
@@ -38,9 +38,9 @@ func writeCases(directory string, first, count uint64, updates bool) error {
 	}
 	for i := range count {
 		seed := first + i
-		name, configs := "mix", []*document.Node{mix.Config(seed)}
+		name, configs := "mix", []*document.Node{randomconfig.Config(seed)}
 		if updates {
-			deployed, requested := mix.Update(seed)
+			deployed, requested := randomconfig.Update(seed)
 			name, configs = "update", []*document.Node{deployed, requested}
 		}
 		if err := writeCase(filepath.Join(directory, fmt.Sprintf("%s-%d.yaml", name, seed)), configs); err != nil {

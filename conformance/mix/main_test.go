@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"clusterform/internal/document"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 func TestACaseHoldsTheConfigsOfItsSeed(t *testing.T) {
 	directory := filepath.Join(t.TempDir(), "new")
-	deployed, requested := mix.Update(8)
-	for name, want := range map[string][]*document.Node{"mix-8.yaml": {mix.Config(8)}, "update-8.yaml": {deployed, requested}} {
+	deployed, requested := randomconfig.Update(8)
+	for name, want := range map[string][]*document.Node{"mix-8.yaml": {randomconfig.Config(8)}, "update-8.yaml": {deployed, requested}} {
 		if err := writeCases(directory, 7, 2, len(want) == 2); err != nil {
 			t.Fatal(err)
 		}

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/check/update"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/document"
-	"clusterform/internal/fleet"
-	"clusterform/internal/stack"
-	"clusterform/internal/update"
-	"clusterform/internal/validate"
 )
-
-// TagPrefix starts the key of every stack tag that is Clusterform's own.
-const TagPrefix = "clusterform:"
 
 // ErrUncertain marks a submission that got no answer and may still be going on. Watch the stack before repeating it.
 var ErrUncertain = errors.New("the request may still be running")

@@ -16,10 +16,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/clock"
-	"clusterform/internal/nodes"
+	"clusterform/internal/cluster/nodes"
 	"clusterform/internal/parallel"
-	"clusterform/internal/protocol"
 )
 
 // Selected reports whether this process is one of a cluster's cleanup functions, and not the provider.
@@ -47,13 +47,13 @@ type properties struct {
 
 // Handle answers one request. It returns an error only if no answer was delivered.
 func (h *Handler) Handle(ctx context.Context, payload json.RawMessage) error {
-	event, err := protocol.ParseEvent(payload)
+	event, err := customresource.ParseEvent(payload)
 	if err != nil {
 		return err
 	}
 	log := h.log.With("requestId", event.RequestID, "requestType", event.RequestType, "resource", event.LogicalResourceID)
 	// A new id would make CloudFormation delete the old one, and so the fleet or the files of a live cluster.
-	reply := protocol.Reply{PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.LogicalResourceID)}
+	reply := customresource.Reply{PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.LogicalResourceID)}
 	if err := parallel.Do(func() error { return h.serve(ctx, event, log) }); err != nil {
 		reply.Failed, reply.Reason, reply.Advice = true, err.Error()+".", "Clear that, then delete the cluster again."
 	}
@@ -61,11 +61,11 @@ func (h *Handler) Handle(ctx context.Context, payload json.RawMessage) error {
 	return event.Send(ctx, reply, h.clock, firstPause)
 }
 
-func (h *Handler) serve(ctx context.Context, event protocol.Event, log *slog.Logger) error {
+func (h *Handler) serve(ctx context.Context, event customresource.Event, log *slog.Logger) error {
 	switch event.RequestType {
-	case protocol.Create, protocol.Update:
+	case customresource.Create, customresource.Update:
 		return nil
-	case protocol.Delete:
+	case customresource.Delete:
 		job, err := h.jobFor(event.ResourceProperties)
 		if err != nil {
 			return err

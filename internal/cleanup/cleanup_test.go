@@ -9,9 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/clock"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/protocol"
 )
 
 const (
@@ -68,10 +68,10 @@ func (a account) left() string {
 }
 
 func request(cloud *localcloud.Cloud, kind string, properties any) []byte {
-	event := protocol.Event{
+	event := customresource.Event{
 		RequestType: kind, RequestID: "request", StackID: "stack", LogicalResourceID: "Job", ResponseURL: cloud.ReplyURL("request"),
 	}
-	if kind != protocol.Create {
+	if kind != customresource.Create {
 		event.PhysicalResourceID = "issued"
 	}
 	event.ResourceProperties, _ = json.Marshal(properties)
@@ -91,7 +91,7 @@ func (a account) send(ctx context.Context, kind string, properties any) localclo
 // mustDelete wants SUCCESS.
 func (a account) mustDelete(job properties) {
 	a.t.Helper()
-	if reply := a.send(a.t.Context(), protocol.Delete, job); reply.Status != "SUCCESS" || reply.PhysicalResourceID != "issued" {
+	if reply := a.send(a.t.Context(), customresource.Delete, job); reply.Status != "SUCCESS" || reply.PhysicalResourceID != "issued" {
 		a.t.Fatalf("%s: %s", job.Action, reply.Body)
 	}
 }
@@ -99,7 +99,7 @@ func (a account) mustDelete(job properties) {
 // mustFail wants FAILED, with a reason that holds the text.
 func (a account) mustFail(properties any, text string) {
 	a.t.Helper()
-	if reply := a.send(a.t.Context(), protocol.Delete, properties); reply.Status != "FAILED" || !strings.Contains(reply.Reason, text) {
+	if reply := a.send(a.t.Context(), customresource.Delete, properties); reply.Status != "FAILED" || !strings.Contains(reply.Reason, text) {
 		a.t.Errorf("want a failure with %q, got %s", text, reply.Body)
 	}
 }
@@ -118,7 +118,7 @@ func failCalls(count int, fault error) localcloud.Hook {
 func TestOnlyDeleteRemovesAnything(t *testing.T) {
 	a := newAccount(t)
 	for _, job := range []properties{fleetJob, recordsJob, filesJob} {
-		for kind, id := range map[string]string{protocol.Create: "Job", protocol.Update: "issued"} {
+		for kind, id := range map[string]string{customresource.Create: "Job", customresource.Update: "issued"} {
 			if reply := a.send(t.Context(), kind, job); reply.Status != "SUCCESS" || reply.PhysicalResourceID != id {
 				t.Errorf("%s: %s", kind, reply.Body)
 			}
@@ -201,7 +201,7 @@ func TestACallThatHangsIsAnsweredInTime(t *testing.T) {
 	})
 	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Second)
 	defer cancel()
-	if reply := a.send(ctx, protocol.Delete, filesJob); reply.Status != "FAILED" || !strings.Contains(reply.Reason, "timed out") {
+	if reply := a.send(ctx, customresource.Delete, filesJob); reply.Status != "FAILED" || !strings.Contains(reply.Reason, "timed out") {
 		t.Errorf("got %s", reply.Body)
 	}
 }

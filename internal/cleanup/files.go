@@ -11,7 +11,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
-	"clusterform/internal/awserr"
+	"clusterform/internal/aws/awserr"
 )
 
 const (

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"clusterform/internal/clock"
-	"clusterform/internal/nodes"
+	"clusterform/internal/cluster/nodes"
 )
 
 // placementGroupLag is how long a placement group counts as in use after its last instance has gone.

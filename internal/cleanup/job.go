@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"time"
 
-	"clusterform/internal/awserr"
+	"clusterform/internal/aws/awserr"
 )
 
 const (

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/clock"
-	"clusterform/internal/lambdahost"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/permissions"
-	"clusterform/internal/protocol"
+	"clusterform/internal/testkit/iamcheck"
+	"clusterform/internal/testkit/lambdahost"
 )
 
 const smallCluster = `{
@@ -51,12 +51,12 @@ func TestThePublishedProgramDoesEachJob(t *testing.T) {
 	// The files go first, to show that the other functions' code is not among them.
 	for _, action := range []string{filesJob.Action, recordsJob.Action, fleetJob.Action} {
 		id, before := functionID(t, stack, jobs[action]["ServiceToken"].(string)), len(cloud.Calls())
-		invoke(t, cloud, deployedFunction(t, cloud, stack.Resources[id].Properties), request(cloud, protocol.Delete, jobs[action]))
-		role, err := permissions.RoleOf(stack.Resources, id)
+		invoke(t, cloud, deployedFunction(t, cloud, stack.Resources[id].Properties), request(cloud, customresource.Delete, jobs[action]))
+		role, err := iamcheck.RoleOf(stack.Resources, id)
 		if err != nil {
 			t.Fatal(err)
 		}
-		needs := permissions.OfCalls(cloud.Calls()[before:], "local")
+		needs := iamcheck.OfCalls(cloud.Calls()[before:], "local")
 		if err := role.Check(needs...); err != nil || len(needs) == 0 {
 			t.Errorf("%s needs %v: %v", action, needs, err)
 		}
@@ -84,7 +84,7 @@ func createCluster(t *testing.T, cloud *localcloud.Cloud) localcloud.Stack {
 		Env: append(cloud.Environment(), "CONFIG_BUCKET="+localcloud.ConfigBucket, "POLL_INTERVAL=10ms"),
 	}
 	parent := cloud.AddStack(localcloud.StackSpec{Name: "parent"})
-	payload := request(cloud, protocol.Create, map[string]string{"ClusterName": "hpc", "ParallelClusterConfigJson": smallCluster})
+	payload := request(cloud, customresource.Create, map[string]string{"ClusterName": "hpc", "ParallelClusterConfigJson": smallCluster})
 	invoke(t, cloud, provider, bytes.Replace(payload, []byte(`"stack"`), []byte(`"`+parent+`"`), 1))
 	stack, _ := cloud.Stack("hpc")
 	return stack

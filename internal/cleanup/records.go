@@ -10,7 +10,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
 
-	"clusterform/internal/awserr"
+	"clusterform/internal/aws/awserr"
 )
 
 const (

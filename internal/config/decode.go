@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
-	"clusterform/internal/suggest"
 )
 
 // mostProblems bounds the work on a document that is no config at all.

@@ -7,7 +7,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/seeded"
+	"clusterform/internal/testkit/seeded"
 )
 
 func TestMain(m *testing.M) { seeded.Main(m, 50) }

@@ -12,8 +12,8 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/mix"
-	"clusterform/internal/reference"
+	"clusterform/internal/testkit/official"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 // probes holds every value of the mixes, each also damaged and in lists, and values at the edges of every bound.
@@ -25,7 +25,7 @@ func probes(t *testing.T) []*document.Node {
 		add(document.NewList(document.NewString(text)))
 	}
 	for seed := range uint64(40) {
-		visit(mix.Config(seed), func(node *document.Node) {
+		visit(randomconfig.Config(seed), func(node *document.Node) {
 			if value := node.Text; node.Kind == document.String && value != "" {
 				value = strings.ReplaceAll(value, "\n", " ") // Python's patterns overlook a final line break
 				for _, form := range []string{value, value + "0", value[:len(value)-1], "x" + value, strings.ToUpper(value)} {
@@ -61,16 +61,16 @@ func probes(t *testing.T) []*document.Node {
 var stricter = []string{"Dcv.Enabled", "HeadNode.Image.CustomAmi", "SlurmQueues.Image.CustomAmi", "Pools.Image.CustomAmi", ".SlurmQueues", ".ComputeResources"}
 
 func TestDeclarationsMatchOfficial(t *testing.T) {
-	var official map[string]struct {
+	var answers map[string]struct {
 		Required bool
 		By       string
 		Takes    []bool
 	}
 	values := probes(t)
-	reference.Ask(t, map[string]any{"Probes": values}, &official)
+	official.Ask(t, map[string]any{"Probes": values}, &answers)
 	for path, field := range declarations() {
-		want, ok := official[path]
-		delete(official, path)
+		want, ok := answers[path]
+		delete(answers, path)
 		if strings.Contains(path, ".OnNode") && (strings.Contains(path, ".Sequence") || field.Key == "Script") {
 			continue // the official schema reads these in code; the test of whole configs covers them
 		}
@@ -88,7 +88,7 @@ func TestDeclarationsMatchOfficial(t *testing.T) {
 			}
 		}
 	}
-	for path := range official {
+	for path := range answers {
 		t.Errorf("%s is not declared", path)
 	}
 }
@@ -104,7 +104,7 @@ func damaged(seed uint64) *document.Node {
 		})
 		return all
 	}
-	config := mix.Config(seed)
+	config := randomconfig.Config(seed)
 	own := sections(config)
 	section := own[random.IntN(len(own))]
 	entry := section.Fields[random.IntN(len(section.Fields))]
@@ -114,7 +114,7 @@ func damaged(seed uint64) *document.Node {
 	case 1:
 		*entry.Value = document.Node{Kind: entry.Value.Kind, Text: map[document.Kind]string{document.Number: "0", document.Bool: "false"}[entry.Value.Kind]}
 	default:
-		for _, other := range sections(mix.Config(seed + 1)) {
+		for _, other := range sections(randomconfig.Config(seed + 1)) {
 			if other.Get(entry.Key) != nil {
 				section.Set(other.Fields[0].Key, other.Fields[0].Value)
 			}
@@ -128,10 +128,10 @@ func TestVerdictsAndImpliedValuesMatchOfficial(t *testing.T) {
 	for seed := range uint64(150) {
 		configs = append(configs, damaged(seed))
 	}
-	var official []json.RawMessage
-	reference.Ask(t, map[string]any{"Configs": configs}, &official)
+	var answers []json.RawMessage
+	official.Ask(t, map[string]any{"Configs": configs}, &answers)
 	for i, given := range configs {
-		want := parse(t, string(official[i]))
+		want := parse(t, string(answers[i]))
 		cluster, err := config.Decode(given)
 		if (err != nil) != (want.Kind == document.Null) {
 			t.Errorf("config %d: official accepts it: %t, Decode: %v\n%s", i, want.Kind != document.Null, err, given.CompactJSON())

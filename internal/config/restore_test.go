@@ -7,7 +7,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 func TestRestore(t *testing.T) {
@@ -39,7 +39,7 @@ func erase(node *document.Node) {
 
 func TestErasedTypesComeBack(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		original := mix.Config(rapid.Uint64().Draw(r, "seed"))
+		original := randomconfig.Config(rapid.Uint64().Draw(r, "seed"))
 		visit(original, func(node *document.Node) { // free-form maps mean their text
 			for _, key := range []string{"CustomSlurmSettings", "AdditionalSssdConfigs"} {
 				if freeForm := node.Get(key); freeForm != nil {

@@ -6,7 +6,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/mix"
+	"clusterform/internal/testkit/randomconfig"
 )
 
 // unusedFields returns the declared paths that no config has.
@@ -42,14 +42,14 @@ func TestTheCreateCasesCoverTheSchema(t *testing.T) {
 func TestTheMixesCoverTheSchema(t *testing.T) {
 	var configs []*document.Node
 	for seed := range uint64(300) {
-		configs = append(configs, mix.Config(seed))
+		configs = append(configs, randomconfig.Config(seed))
 	}
 	for path := range unusedFields(t, configs) {
 		if path != "DevSettings.InstanceTypesData" {
 			t.Errorf("package mix never sets %s", path)
 		}
 	}
-	if !mix.Config(7).Equal(configs[7]) {
+	if !randomconfig.Config(7).Equal(configs[7]) {
 		t.Error("a seed gives another config the second time")
 	}
 }
@@ -92,7 +92,7 @@ func TestJSONSchema(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(smallest))
 	for seed := range uint64(5) {
-		f.Add(mix.Config(seed).CompactJSON())
+		f.Add(randomconfig.Config(seed).CompactJSON())
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		node, err := document.Parse(text)

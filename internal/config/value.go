@@ -8,8 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
-	"clusterform/internal/suggest"
 )
 
 // largestInteger is the last whole number that every JSON reader holds exactly.

@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clusterform/internal/document"
-	"clusterform/internal/seeded"
+	"clusterform/internal/testkit/seeded"
 )
 
 func TestMain(m *testing.M) { seeded.Main(m, 500) }

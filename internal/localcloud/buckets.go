@@ -14,8 +14,8 @@ import (
 	"github.com/johannesboyne/gofakes3"
 	"github.com/johannesboyne/gofakes3/backend/s3mem"
 
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/clock"
-	"clusterform/internal/localcloud/evaluate"
 )
 
 // Bucket is an S3 bucket. Its zero fields mean Region, Account and a bucket that keeps versions.

@@ -13,7 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/sns"
 
-	"clusterform/internal/awserr"
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/clock"
 	"clusterform/internal/localcloud"
 )

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"clusterform/internal/localcloud/evaluate"
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/localcloud/wire"
 )
 

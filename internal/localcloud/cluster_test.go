@@ -10,11 +10,11 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
-	"clusterform/internal/fleet"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/cluster/loginnodes"
+	"clusterform/internal/cluster/nodes"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/loginnodes"
-	"clusterform/internal/nodes"
-	"clusterform/internal/stack"
 )
 
 func TestHeadNodeAnswersFleetRequestsWhileAlive(t *testing.T) {

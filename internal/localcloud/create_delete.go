@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"clusterform/internal/localcloud/evaluate"
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/localcloud/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"clusterform/internal/localcloud/evaluate"
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/localcloud/wire"
 )
 

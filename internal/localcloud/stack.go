@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"clusterform/internal/localcloud/evaluate"
+	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/localcloud/wire"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"clusterform/internal/localcloud/evaluate"
+	"clusterform/internal/cfntemplate/evaluate"
 )
 
 const cleaningUp = "_CLEANUP_IN_PROGRESS"

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"clusterform/internal/clusterapi/fakeapi"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/localcloud/fakeapi"
 )
 
 // api starts a ParallelCluster API, and returns it and a function that points properties at it.

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/config"
-	"clusterform/internal/properties"
-	"clusterform/internal/protocol"
+	"clusterform/internal/provider/properties"
 )
 
 // FuzzEvent takes a payload through all that reads it. Whatever can be answered gets a reply that CloudFormation accepts.
@@ -28,22 +28,22 @@ func FuzzEvent(f *testing.F) {
 	f.Add([]byte(head + `"Continuation":{"format":1,"started":"2026-01-01T00:00:00Z","timeout":1}}`))
 
 	f.Fuzz(func(t *testing.T, payload []byte) {
-		event, err := protocol.ParseEvent(payload)
+		event, err := customresource.ParseEvent(payload)
 		resumptionOf(event, payload)
-		if err != nil || !event.Fits(protocol.Reply{Reason: "room for the mark of a cut"}) {
+		if err != nil || !event.Fits(customresource.Reply{Reason: "room for the mark of a cut"}) {
 			return
 		}
 		event.SignedAt()
 		if err = readConfig(event); err == nil {
 			return
 		}
-		if body := event.Body(protocol.Reply{Failed: true, Reason: err.Error()}); len(body) > protocol.MaxReplyBytes || !json.Valid(body) {
+		if body := event.Body(customresource.Reply{Failed: true, Reason: err.Error()}); len(body) > customresource.MaxReplyBytes || !json.Valid(body) {
 			t.Errorf("the reply is %q", body)
 		}
 	})
 }
 
-func readConfig(event protocol.Event) error {
+func readConfig(event customresource.Event) error {
 	props, err := properties.Parse(event.ResourceProperties)
 	if err != nil {
 		return err

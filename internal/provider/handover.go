@@ -11,17 +11,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/lambda"
 	"github.com/aws/aws-sdk-go-v2/service/lambda/types"
 
-	"clusterform/internal/awserr"
-	"clusterform/internal/lifecycle"
-	"clusterform/internal/protocol"
-	"clusterform/internal/records"
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/aws/customresource"
+	"clusterform/internal/provider/lifecycle"
+	"clusterform/internal/provider/records"
 )
 
 const handoverAttempts = 4
 
 // continuation is the payload of a self-invocation: the event without its properties, which are in the request's record.
 type continuation struct {
-	protocol.Event
+	customresource.Event
 	Continuation *resumption `json:",omitempty"`
 }
 
@@ -31,7 +31,7 @@ type resumption struct {
 }
 
 // resumptionOf returns nil for an event from CloudFormation, which alone has properties.
-func resumptionOf(event protocol.Event, payload []byte) *resumption {
+func resumptionOf(event customresource.Event, payload []byte) *resumption {
 	if event.ResourceProperties != nil {
 		return nil
 	}

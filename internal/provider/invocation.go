@@ -6,9 +6,9 @@ import (
 	"log/slog"
 	"time"
 
-	"clusterform/internal/awserr"
-	"clusterform/internal/lifecycle"
-	"clusterform/internal/protocol"
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/aws/customresource"
+	"clusterform/internal/provider/lifecycle"
 )
 
 // maxHandoverMargin is the most of an invocation that is kept for handing over, or for answering if that fails.
@@ -17,7 +17,7 @@ const maxHandoverMargin = time.Minute
 // invocation is one run of the function on one request.
 type invocation struct {
 	env       lifecycle.Environment
-	event     protocol.Event
+	event     customresource.Event
 	resumed   bool
 	operation *lifecycle.Operation
 	// handover is when to pass the request on, and zero where an invocation has no deadline. margin is what is left then.
@@ -120,7 +120,7 @@ func (i *invocation) deliver(ctx context.Context) error {
 	return nil
 }
 
-func (i *invocation) announce(ctx context.Context, reply protocol.Reply) {
+func (i *invocation) announce(ctx context.Context, reply customresource.Reply) {
 	level := slog.LevelInfo
 	if reply.Failed {
 		level = slog.LevelError

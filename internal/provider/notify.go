@@ -9,8 +9,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	"github.com/aws/aws-sdk-go-v2/service/sns"
 
-	"clusterform/internal/awserr"
-	"clusterform/internal/protocol"
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/aws/customresource"
 )
 
 // SNS's limits, less some room.
@@ -23,7 +23,7 @@ const (
 const maxNotifyTime = 5 * time.Second
 
 // notify publishes a reply's whole text, if the resource names a topic. A failure is only logged.
-func (i *invocation) notify(ctx context.Context, reply protocol.Reply) {
+func (i *invocation) notify(ctx context.Context, reply customresource.Reply) {
 	topic, err := arn.Parse(i.operation.Topic())
 	if err != nil {
 		return

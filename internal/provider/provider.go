@@ -12,15 +12,15 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/builder"
-	"clusterform/internal/builtin"
+	"clusterform/internal/builder/builtin"
+	"clusterform/internal/builder/clusterapi"
 	"clusterform/internal/clock"
-	"clusterform/internal/clusterapi"
-	"clusterform/internal/lifecycle"
 	"clusterform/internal/parallel"
-	"clusterform/internal/properties"
-	"clusterform/internal/protocol"
-	"clusterform/internal/records"
+	"clusterform/internal/provider/lifecycle"
+	"clusterform/internal/provider/properties"
+	"clusterform/internal/provider/records"
 )
 
 // DefaultPoll is the pace of every wait and retry.
@@ -57,7 +57,7 @@ func New(cfg aws.Config, options Options) *Provider {
 // Handle serves one invocation: an event from CloudFormation, or the continuation of one. It hands the request over
 // to a new invocation before the context's deadline. An error asks Lambda to deliver the payload again.
 func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
-	event, err := protocol.ParseEvent(payload)
+	event, err := customresource.ParseEvent(payload)
 	if err != nil {
 		p.env.Log.ErrorContext(ctx, "cannot answer", "error", err)
 		return err
@@ -89,8 +89,8 @@ func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
 
 // giveUp answers without knowing how far the request has come. The Delete that follows such a Create has an id that
 // Clusterform did not issue, and so goes by name and tags.
-func giveUp(ctx context.Context, env lifecycle.Environment, event protocol.Event, reason string) error {
+func giveUp(ctx context.Context, env lifecycle.Environment, event customresource.Event, reason string) error {
 	env.Log.ErrorContext(ctx, "failed", "error", reason)
-	reply := protocol.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: reason}
+	reply := customresource.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: reason}
 	return event.Send(ctx, reply, env.Clock, min(env.Poll, time.Second))
 }

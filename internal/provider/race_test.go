@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"clusterform/internal/clusterapi/fakeapi"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/localcloud/fakeapi"
 )
 
 // hold starts an invocation, and returns once that is held before the first call that matches. resume lets it run to its end.

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"clusterform/internal/localcloud"
-	"clusterform/internal/records"
+	"clusterform/internal/provider/records"
 )
 
 // These tests hold what a release has stored against every later one. They work out keys, tokens and ids for themselves,

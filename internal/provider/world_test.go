@@ -21,8 +21,8 @@ import (
 	"clusterform/internal/clock"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/permissions"
 	"clusterform/internal/provider"
+	"clusterform/internal/testkit/iamcheck"
 )
 
 const (
@@ -36,8 +36,8 @@ const (
 	lambdaRetries = 2
 )
 
-var providerRole = sync.OnceValues(func() (*permissions.Role, error) {
-	return permissions.Provider(localcloud.Region, map[string]string{
+var providerRole = sync.OnceValues(func() (*iamcheck.Role, error) {
+	return iamcheck.Provider(localcloud.Region, map[string]string{
 		"WritableBuckets": ownBucket, "ReadableBuckets": ownBucket, "NotificationTopicArns": topic,
 	})
 })
@@ -85,7 +85,7 @@ func newWorld(t *testing.T) *world {
 		w.checkSecrets()
 		role, err := providerRole()
 		if err == nil {
-			err = role.Check(permissions.OfCalls(w.Calls(), caller)...)
+			err = role.Check(iamcheck.OfCalls(w.Calls(), caller)...)
 		}
 		if err != nil {
 			t.Errorf("template.yaml: %v", err)

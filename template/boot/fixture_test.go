@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"clusterform/internal/bootsandbox"
 	"clusterform/internal/config"
+	"clusterform/internal/testkit/bootsandbox"
 	"clusterform/template/boot"
 	"clusterform/template/cfn"
 )

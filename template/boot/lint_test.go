@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"clusterform/internal/bootsandbox"
+	"clusterform/internal/testkit/bootsandbox"
 )
 
 // lint gives text to a checker, as a file named last on its command line.

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"clusterform/internal/bootsandbox"
 	"clusterform/internal/config"
+	"clusterform/internal/testkit/bootsandbox"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"clusterform/internal/seeded"
+	"clusterform/internal/testkit/seeded"
 	"clusterform/template/cfn"
 )
 

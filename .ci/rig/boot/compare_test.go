@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"clusterform/internal/bootsandbox"
 	"clusterform/internal/config"
+	"clusterform/internal/testkit/bootsandbox"
 )
 
 var deployed = flag.String("deployed", "", "the directory that deploy.py has written")

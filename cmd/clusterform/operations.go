@@ -1,0 +1,8 @@
+package main
+
+import "github.com/spf13/cobra"
+
+// operationCommands act on deployed clusters.
+func (a *app) operationCommands() []*cobra.Command {
+	return []*cobra.Command{a.doctorCommand(), a.deleteCommand()}
+}

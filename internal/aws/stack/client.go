@@ -1,0 +1,108 @@
+package stack
+
+import (
+	"context"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
+	"clusterform/internal/aws/awserr"
+)
+
+// Client acts on the stacks of one region. Each of its operations takes a token, and is harmless to repeat with it.
+type Client struct{ api *cloudformation.Client }
+
+// New returns a Client for the config's region.
+func New(cfg aws.Config) *Client { return &Client{api: cloudformation.NewFromConfig(cfg)} }
+
+// Describe returns nil if there is no such stack. A deleted stack is found by its id for 90 days, and never by name.
+func (c *Client) Describe(ctx context.Context, nameOrID string) (*Stack, error) {
+	out, err := c.api.DescribeStacks(ctx, &cloudformation.DescribeStacksInput{StackName: &nameOrID})
+	if err != nil && !missing(err) {
+		return nil, awserr.Wrap(err, "describe stack %s", nameOf(nameOrID))
+	}
+	if out == nil || len(out.Stacks) == 0 {
+		return nil, nil
+	}
+	described := out.Stacks[0]
+	s := &Stack{
+		ID: aws.ToString(described.StackId), Name: aws.ToString(described.StackName),
+		Status: described.StackStatus, Reason: aws.ToString(described.StackStatusReason),
+		Tags: map[string]string{}, Parameters: map[string]string{}, Outputs: map[string]string{},
+		Created: aws.ToTime(described.CreationTime), Updated: aws.ToTime(described.LastUpdatedTime),
+		Protected: aws.ToBool(described.EnableTerminationProtection), RootID: aws.ToString(described.RootId),
+	}
+	for _, tag := range described.Tags {
+		s.Tags[aws.ToString(tag.Key)] = aws.ToString(tag.Value)
+	}
+	for _, parameter := range described.Parameters {
+		s.Parameters[aws.ToString(parameter.ParameterKey)] = aws.ToString(parameter.ParameterValue)
+	}
+	for _, output := range described.Outputs {
+		s.Outputs[aws.ToString(output.OutputKey)] = aws.ToString(output.OutputValue)
+	}
+	return s, nil
+}
+
+// Template returns the text of a stack's deployed template, JSON or YAML.
+func (c *Client) Template(ctx context.Context, id string) ([]byte, error) {
+	out, err := c.api.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &id})
+	if err != nil {
+		return nil, awserr.Wrap(err, "read the template of stack %s", nameOf(id))
+	}
+	return []byte(aws.ToString(out.TemplateBody)), nil
+}
+
+// Delete starts a delete. With abandon, which needs DELETE_FAILED, it leaves behind whatever cannot be deleted.
+func (c *Client) Delete(ctx context.Context, id, token string, abandon bool) error {
+	input := &cloudformation.DeleteStackInput{StackName: &id, ClientRequestToken: &token}
+	if abandon {
+		input.DeletionMode = types.DeletionModeForceDeleteStack
+	}
+	_, err := c.api.DeleteStack(ctx, input)
+	return started(err, "delete", id)
+}
+
+// CancelUpdate starts a rollback, unless the update has ended.
+func (c *Client) CancelUpdate(ctx context.Context, id, token string) error {
+	_, err := c.api.CancelUpdateStack(ctx, &cloudformation.CancelUpdateStackInput{StackName: &id, ClientRequestToken: &token})
+	return started(err, "cancel the update of", id)
+}
+
+// ContinueRollback tries a failed rollback again, and skips no resource.
+func (c *Client) ContinueRollback(ctx context.Context, id, token string) error {
+	_, err := c.api.ContinueUpdateRollback(ctx, &cloudformation.ContinueUpdateRollbackInput{StackName: &id, ClientRequestToken: &token})
+	return started(err, "continue the rollback of", id)
+}
+
+// started passes over the refusals that only mean that the stack has moved on, which the next look at it shows.
+func started(err error, action, id string) error {
+	if Repeated(err) || awserr.Says(err, "cannot be called from current stack status") {
+		return nil
+	}
+	return awserr.Wrap(err, "%s stack %s", action, nameOf(id))
+}
+
+// Repeated reports whether an operation was refused because one with its token has been started before.
+func Repeated(err error) bool { return awserr.Code(err) == "TokenAlreadyExistsException" }
+
+// NameTaken reports whether a create was refused because a stack has that name.
+func NameTaken(err error) bool { return awserr.Code(err) == "AlreadyExistsException" }
+
+// Unchanged reports whether an update was refused because it would change nothing.
+func Unchanged(err error) bool { return awserr.Says(err, "No updates are to be performed") }
+
+// Occupied reports whether a delete was refused because another operation is running.
+func Occupied(err error) bool { return awserr.Says(err, "cannot be deleted while in status") }
+
+func missing(err error) bool {
+	return awserr.Code(err) == "ValidationError" && awserr.Says(err, "does not exist")
+}
+
+func nameOf(nameOrID string) string {
+	if id, ok := ParseID(nameOrID); ok {
+		return id.Name
+	}
+	return nameOrID
+}

@@ -1,0 +1,290 @@
+package builtin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/config"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/parallel"
+	"clusterform/template"
+)
+
+const clusterFiles = "parallelcluster/" + config.Version + "/clusters/"
+
+func TestCreate(t *testing.T) {
+	s := newScene(t)
+	request := s.request(baseConfig)
+	plan := s.planCreate(request)
+	if writes := s.writes(0); len(writes) > 0 {
+		t.Errorf("planning called %v", writes)
+	}
+	cluster := s.apply(plan)
+	if cluster.Status != "CREATE_COMPLETE" || !strings.Contains(cluster.Policy, "HeadNodeLaunchTemplate") {
+		t.Errorf("status %s, policy %s", cluster.Status, cluster.Policy)
+	}
+	wantTags := map[string]string{
+		"project": "tides", "code": "007", "team": "ocean", "clusterform:parent": "stack", "clusterform:built-in": "true",
+		"parallelcluster:cluster-name": name, "parallelcluster:version": config.Version,
+	}
+	if !maps.Equal(cluster.Tags, wantTags) {
+		t.Errorf("got tags %v, want %v", cluster.Tags, wantTags)
+	}
+	stored, err := artifacts.DeployedConfig(t.Context(), s.Config(), s.described())
+	if err != nil || !stored.Equal(request.Config) {
+		t.Errorf("the stored config is %s, %v", stored.CompactJSON(), err)
+	}
+	event, err := stack.New(s.Config()).Newest(t.Context(), cluster.ID)
+	if err != nil || event.Token != request.Token || !plan.Stamped {
+		t.Errorf("the newest event is %+v, %v", event, err)
+	}
+}
+
+func TestInheritedTagsReachTheComputeNodes(t *testing.T) {
+	s := newScene(t)
+	wantInheritedTag(t, s.create(baseConfig))
+}
+
+func wantInheritedTag(t *testing.T, cluster localcloud.Stack) {
+	t.Helper()
+	for id, resource := range cluster.Resources {
+		if resource.Type == "AWS::EC2::LaunchTemplate" && strings.Contains(id, "/") {
+			if data := fmt.Sprint(resource.Properties); !strings.Contains(data, "Key:team Value:ocean") || strings.Contains(data, "clusterform:parent") {
+				t.Errorf("%s has the wrong tags: %s", id, data)
+			}
+			return
+		}
+	}
+	t.Error("there is no compute launch template")
+}
+
+func TestRollbackOnFailure(t *testing.T) {
+	for rollback, want := range map[bool]string{true: "ROLLBACK_COMPLETE", false: "CREATE_FAILED"} {
+		s := newScene(t)
+		s.Script(localcloud.Script{Phase: localcloud.Create, Resource: "HeadNode", Fail: "no capacity"})
+		request := s.request(baseConfig)
+		request.RollbackOnFailure = rollback
+		if got := s.apply(s.planCreate(request)).Status; got != want {
+			t.Errorf("with %v: got %s, want %s", rollback, got, want)
+		}
+	}
+}
+
+func TestAConfigThatFailsItsChecksWritesNothing(t *testing.T) {
+	s := newScene(t)
+	plan := s.planCreate(s.request(edit("KeyName: admin", "KeyName: ffffffff", "[subnet-0000000a]", "[subnet-ffffffff]")))
+	for _, validator := range []string{"KeyPairValidator", "SubnetsValidator"} {
+		if !slices.ContainsFunc(plan.Findings, func(f validate.Finding) bool { return f.Validator == validator && f.Level == validate.Error }) {
+			t.Errorf("no error of %s in %v", validator, plan.Findings)
+		}
+	}
+	if _, err := plan.Submit(t.Context()); err == nil || len(s.writes(0)) > 0 {
+		t.Errorf("got %v after %v", err, s.writes(0))
+	}
+}
+
+func TestWhatTheCompilerNeedsCannotBeSuppressed(t *testing.T) {
+	s := newScene(t)
+	request := s.request(edit("SubnetId: subnet-0000000a", "SubnetId: subnet-ffffffff"))
+	request.Suppress = []string{"ALL"}
+	_, err := s.builder.PlanCreate(t.Context(), request)
+	s.wantError(err, "HeadNode.Networking.SubnetId")
+}
+
+func TestPlanCreateRefusesBeforeAnyCall(t *testing.T) {
+	s := newScene(t)
+	_, err := s.builder.PlanCreate(t.Context(), s.request(edit("MaxCount", "MaxCont")))
+	if _, typed := errors.AsType[config.Problems](err); !typed {
+		t.Errorf("got %v, want the decoder's problems", err)
+	}
+
+	request := s.request(baseConfig)
+	request.Version = "3.11.1"
+	_, err = s.builder.PlanCreate(t.Context(), request)
+	s.wantError(err, "3.11.1", config.Version, "ApiUrl")
+
+	request = s.request(baseConfig)
+	for i := range 44 {
+		request.Tags[fmt.Sprint("tag", i)] = "x"
+	}
+	_, err = s.builder.PlanCreate(t.Context(), request)
+	s.wantError(err, "51 tags")
+
+	_, err = s.builder.PlanCreate(t.Context(), s.request(edit("Key: code", "Key: 'clusterform:parent'")))
+	s.wantError(err, "clusterform:parent")
+
+	if calls := s.Calls(); len(calls) > 0 {
+		t.Errorf("called %v", calls)
+	}
+}
+
+func TestTheProgramIsPublishedOncePerBuild(t *testing.T) {
+	s := newScene(t)
+	for i, build := range []string{"first", "first", "second"} {
+		request := s.request(baseConfig)
+		request.Name = fmt.Sprint("cluster", i)
+		s.builder.options.Executable = s.program(build)
+		for id, resource := range s.apply(s.planCreate(request)).Resources {
+			if code, isFunction := resource.Properties["Code"].(map[string]any); isFunction {
+				if zip, _ := s.Object(s.bucket, code["S3Key"].(string)); !strings.Contains(string(zip), build) {
+					t.Errorf("%s of %s does not run the %s build", id, request.Name, build)
+				}
+			}
+		}
+	}
+	if got := s.Versions(s.bucket, "parallelcluster/clusterform/"); got != 2 || s.Count("CreateBucket") != 1 {
+		t.Errorf("%d programs in %d buckets", got, s.Count("CreateBucket"))
+	}
+}
+
+func TestACustomBucket(t *testing.T) {
+	s := newScene(t)
+	s.AddBucket(localcloud.Bucket{Name: "mine"})
+	cluster := s.create(baseConfig + "CustomS3Bucket: mine")
+	if cluster.Parameters[artifacts.BucketParameter] != "mine" || s.Count("CreateBucket")+s.Count("PutBucketPolicy") > 0 {
+		t.Errorf("used %s, after %v", cluster.Parameters[artifacts.BucketParameter], s.writes(0))
+	}
+}
+
+func TestAnUnversionedBucketIsLeftClean(t *testing.T) {
+	s := newScene(t)
+	s.AddBucket(localcloud.Bucket{Name: "mine", Unversioned: true})
+	request := s.request(baseConfig + "CustomS3Bucket: mine")
+	request.Suppress = []string{"ALL"}
+	_, err := s.planCreate(request).Submit(t.Context())
+	s.wantError(err, "enable versioning")
+	if left := s.Keys("mine", clusterFiles); len(left) > 0 || len(s.Stacks()) > 0 {
+		t.Errorf("left %v and %d stacks", left, len(s.Stacks()))
+	}
+}
+
+func TestARefusedCreateLeavesNoFiles(t *testing.T) {
+	s := newScene(t)
+	remove := s.Before(localcloud.On("CreateStack", 0, localcloud.ErrDenied))
+	if _, err := s.planCreate(s.request(baseConfig)).Submit(t.Context()); !awserr.Denied(err) {
+		t.Errorf("got %v", err)
+	}
+	remove()
+	s.AddStack(localcloud.StackSpec{Name: name})
+	if _, err := s.planCreate(s.request(baseConfig)).Submit(t.Context()); awserr.Code(err) != "AlreadyExistsException" {
+		t.Errorf("got %v", err)
+	}
+	if left := s.Versions(s.bucket, clusterFiles); left > 0 {
+		t.Errorf("%d versions are left", left)
+	}
+}
+
+// wantWhole checks that a stack's files are exactly those of one attempt, and the ones that it reads.
+func (s *scene) wantWhole() {
+	s.Helper()
+	s.Settle()
+	cluster, _ := s.Stack(name)
+	directory := cluster.Parameters[artifacts.DirectoryParameter] + "/"
+	keys := s.Keys(s.bucket, directory)
+	if cluster.Status != "CREATE_COMPLETE" || s.Versions(s.bucket, directory) != len(keys) {
+		s.Errorf("%s with %d versions of %v", cluster.Status, s.Versions(s.bucket, directory), keys)
+	}
+	for _, key := range keys {
+		if version := s.Version(s.bucket, key); strings.Contains(key, "/configs/") && !slices.Contains(slices.Collect(maps.Values(cluster.Parameters)), version) {
+			s.Errorf("the stack does not read version %s of %s", version, key)
+		}
+	}
+	if s.file(cluster, template.ConfigFile) == "" {
+		s.Error("the config is gone")
+	}
+}
+
+func TestALostAnswerKeepsTheFilesOfTheStackThatItHid(t *testing.T) {
+	s := newScene(t)
+	s.After(localcloud.On("CreateStack", 1, localcloud.ErrDropped))
+	_, err := s.planCreate(s.request(baseConfig)).Submit(t.Context())
+	if err != nil && awserr.Code(err) != "AlreadyExistsException" && !stack.Repeated(err) {
+		t.Errorf("got %v", err)
+	}
+	s.wantWhole()
+}
+
+func TestDuplicatesRaceWithoutHarm(t *testing.T) {
+	s := newScene(t)
+	request, errs := s.request(baseConfig), make([]error, 4)
+	s.must(parallel.Each(errs, func(i int, _ error) error {
+		plan, err := s.builder.PlanCreate(t.Context(), request)
+		if err == nil {
+			_, errs[i] = plan.Submit(t.Context())
+		}
+		return err
+	}))
+	if !slices.Contains(errs, nil) || len(s.Stacks()) != 1 {
+		t.Errorf("%d stacks, errors %v", len(s.Stacks()), errs)
+	}
+	s.wantWhole()
+}
+
+func TestSubmitCanBeRepeatedAfterAnyCallFails(t *testing.T) {
+	for _, operation := range []string{"GetObject", "CreateBucket", "PutBucketVersioning", "PutBucketPolicy", "PutObject", "CreateStack"} {
+		t.Run(operation, func(t *testing.T) {
+			s := newScene(t)
+			plan := s.planCreate(s.request(baseConfig))
+			remove := s.Before(localcloud.On(operation, 0, localcloud.ErrUnavailable))
+			if _, err := plan.Submit(t.Context()); !awserr.Transient(err) {
+				t.Errorf("got %v, want a passing fault", err)
+			}
+			remove()
+			if cluster := s.apply(plan); cluster.Status != "CREATE_COMPLETE" {
+				t.Errorf("got %s", cluster.Status)
+			}
+		})
+	}
+}
+
+func TestRenderGivesWhatACreateUploads(t *testing.T) {
+	s := newScene(t)
+	request := s.request(baseConfig)
+	files, err := s.builder.Render(t.Context(), request)
+	if err != nil || len(s.writes(0)) > 0 {
+		t.Fatal(err, s.writes(0))
+	}
+	cluster := s.apply(s.planCreate(request))
+	for path, body := range files {
+		if s.file(cluster, path) != string(body) {
+			t.Errorf("%s differs", path)
+		}
+	}
+	if keys := s.Keys(s.bucket, clusterFiles); len(keys) != len(files) {
+		t.Errorf("rendered %d of %v", len(files), keys)
+	}
+}
+
+func TestWhatTheCompilerRefusesIsToldApart(t *testing.T) {
+	s := newScene(t)
+	_, err := s.builder.Render(t.Context(), s.request(baseConfig+"DevSettings: {ClusterTemplate: 'file:///mine.yaml'}"))
+	if s.wantError(err, "DevSettings.ClusterTemplate"); !errors.Is(err, ErrCompile) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestUsageClassesAreSpelledAsTheOfficialReleaseLeavesThem(t *testing.T) {
+	s := newScene(t)
+	for suppressed, wantRespelled := range map[string]bool{"type:Other": true, "type:CapacityTypeValidator": false, "ALL": false} {
+		request := s.request(baseConfig)
+		request.Suppress = []string{suppressed}
+		files, err := s.builder.Render(t.Context(), request)
+		s.must(err)
+		var types map[string]struct{ SupportedUsageClasses []string }
+		s.must(json.Unmarshal(files["configs/instance-types-data.json"], &types))
+		head, compute := types["m5.large"].SupportedUsageClasses, types["c5.xlarge"].SupportedUsageClasses
+		if !slices.Contains(head, "on-demand") || slices.Contains(compute, "on-demand") == wantRespelled ||
+			(compute[len(compute)-1] == "ondemand") != wantRespelled {
+			t.Errorf("without %s: got %v and %v", suppressed, head, compute)
+		}
+	}
+}

@@ -1,0 +1,151 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"clusterform/internal/builder"
+	"clusterform/internal/check/lookup"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/cluster/tags"
+	"clusterform/internal/config"
+	"clusterform/internal/document"
+	"clusterform/internal/parallel"
+	"clusterform/template"
+)
+
+// ErrCompile marks a config that fits the schema, and that no stack can be built from.
+var ErrCompile = errors.New("compile the config")
+
+// A draft is a create or an update on its way from a config to the files of a stack. It only reads from AWS.
+type draft struct {
+	request builder.Request
+	// source is the config that is stored with the cluster, against which the next update is judged.
+	source *document.Node
+	// added are the stack's tags beyond the config's and ParallelCluster's.
+	added   tags.Set
+	account *lookup.Account
+	checks  validate.Input
+	input   template.Input
+	bucket  *artifacts.Bucket
+	program artifacts.Program
+
+	// Set by inspect.
+	findings []validate.Finding
+	prepared bool
+
+	// Set by compile.
+	output template.Output
+	files  []template.File
+}
+
+// newDraft decodes the config for a cluster whose files are where a new one's go.
+func (b *Builder) newDraft(request builder.Request, source *document.Node, added tags.Set) (*draft, error) {
+	given, err := config.Decode(source)
+	if err != nil {
+		return nil, fmt.Errorf("the config is not valid: %w", err)
+	}
+	if err := tags.Check(source, added); err != nil {
+		return nil, err
+	}
+	// Inherited tags go through the config, which is how they reach the nodes that the head node launches.
+	tagged := given
+	if withInherited := added.Inherited().AddTo(source); withInherited != source {
+		if tagged, err = config.Decode(withInherited); err != nil {
+			return nil, fmt.Errorf("the tags that the cluster inherits are not valid: %w", err)
+		}
+	}
+	program, err := artifacts.FindProgram(b.options.Executable)
+	if err != nil {
+		return nil, err
+	}
+	d := &draft{
+		request: request, source: source, added: added, account: lookup.New(b.cfg), program: program,
+		checks: validate.Input{
+			Config: given, Name: request.Name, Region: request.Region, Suppress: request.Suppress, Tags: added,
+		},
+		input: template.Input{
+			Name: request.Name, Region: request.Region, Config: tagged, Now: b.options.Now(),
+			Program: template.Program{Key: program.Key, Architecture: runtime.GOARCH},
+		},
+	}
+	d.input.CapacityTypesChecked = !d.checks.Suppresses("CapacityTypeValidator")
+	b.place(d, given.CustomS3Bucket, artifacts.DirectoryName(config.Version, request.Name, request.Token))
+	return d, nil
+}
+
+// place says where the cluster's files go.
+func (b *Builder) place(d *draft, bucket, directory string) {
+	account := artifacts.Account{ID: d.request.Account, Partition: d.request.Partition, Region: d.request.Region}
+	d.bucket = artifacts.Open(b.cfg, account, bucket)
+	d.input.Bucket, d.input.Directory = d.bucket.Name, directory
+}
+
+// inspect asks AWS for everything at once: the validators' answers, the compiler's facts and the bucket's state.
+func (d *draft) inspect(ctx context.Context) error {
+	var checksErr error
+	err := parallel.Do(
+		func() error {
+			d.findings, checksErr = validate.All(ctx, d.account, d.checks)
+			return checksErr
+		},
+		func() error { return d.lookUp(ctx) },
+		func() (err error) {
+			d.prepared, err = d.bucket.Prepared(ctx, d.program)
+			return err
+		},
+	)
+	// What a look-up did not find, a validator has reported too, and with everything else that is wrong.
+	if checksErr == nil && d.refused() {
+		return nil
+	}
+	return err
+}
+
+func (d *draft) lookUp(ctx context.Context) (err error) {
+	d.input.Facts, err = d.account.Facts(ctx, d.input.Config, d.checks.PinnedImage)
+	return err
+}
+
+// refused reports whether a finding fails the request.
+func (d *draft) refused() bool {
+	level := cmp.Or(d.request.FailureLevel, validate.Error)
+	return slices.ContainsFunc(d.findings, func(finding validate.Finding) bool { return finding.Level >= level })
+}
+
+func refuseSubmit(context.Context) (string, error) {
+	return "", errors.New("a config that failed its checks cannot be deployed")
+}
+
+// compile makes every file of the cluster's directory but the change set.
+func (d *draft) compile() error {
+	var (
+		nodeFiles []template.File
+		source    []byte
+	)
+	err := parallel.Do(
+		func() (err error) { d.output, err = template.Compile(d.input); return err },
+		func() (err error) { nodeFiles, err = template.NodeFiles(d.input); return err },
+		func() (err error) { source, err = d.source.YAML(); return err },
+	)
+	if err != nil {
+		return fmt.Errorf("%w: %w", ErrCompile, err)
+	}
+	d.files = slices.Concat(d.output.Nested, nodeFiles, []template.File{
+		d.output.Root, {Name: template.ConfigFile, Body: source, VersionParameter: template.ConfigVersionParameter},
+	})
+	return nil
+}
+
+// stackTags returns the compiler's tags and Clusterform's own.
+func (d *draft) stackTags() tags.Set {
+	all := d.added.Own()
+	maps.Copy(all, d.output.Tags)
+	return all
+}

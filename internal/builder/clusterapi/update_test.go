@@ -1,0 +1,173 @@
+package clusterapi
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/builder"
+	"clusterform/internal/check/update"
+	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/localcloud/fakeapi"
+)
+
+const resource = "Scheduling.SlurmQueues[work].ComputeResources[cpu]."
+
+const batchConfig = `
+Image: {Os: alinux2}
+HeadNode: {InstanceType: m5.large, Networking: {SubnetId: subnet-0000000a}}
+Scheduling:
+  Scheduler: awsbatch
+  AwsBatchQueues: [{Name: work, ComputeResources: [{Name: cpu, InstanceTypes: [c5], MaxvCpus: 8}]}]
+`
+
+func inBothShapes(t *testing.T, test func(t *testing.T, options fakeapi.Options)) {
+	for _, old := range []bool{false, true} {
+		t.Run(fmt.Sprint("old shapes ", old), func(t *testing.T) { test(t, fakeapi.Options{OldShapes: old}) })
+	}
+}
+
+func TestAnUpdateKeepsTheDeployedTypesAndTheProvidersTags(t *testing.T) {
+	inBothShapes(t, func(t *testing.T, options fakeapi.Options) {
+		for deployed, requested := range map[string]string{`200`: `"200"`, `"200"`: `200`} {
+			s := newScene(t, options)
+			before := s.create(edit("200", deployed))
+			request := s.request(edit("200", requested))
+			request.Tags = map[string]string{"team": "land"}
+			if plan := s.planUpdate(request); len(plan.Changes) > 0 || len(s.api.Requests()) != 2 {
+				t.Errorf("%s for %s: got %v", requested, deployed, plan.Changes)
+			}
+
+			request.Config = s.request(edit("200", requested, "MaxCount: 4", "MaxCount: 8")).Config
+			plan := s.planUpdate(request)
+			if want := []update.Change{{Path: resource + "MaxCount", Old: "4", New: "8"}}; !slices.Equal(plan.Changes, want) {
+				t.Errorf("%s for %s: got %v", requested, deployed, plan.Changes)
+			}
+			if after := s.apply(plan); after.Status != "UPDATE_COMPLETE" || !maps.Equal(after.Tags, before.Tags) {
+				t.Errorf("%s with tags %v", after.Status, after.Tags)
+			}
+		}
+	})
+}
+
+func TestWhatAChangeNeeds(t *testing.T) {
+	const storage = "SharedStorage: [{Name: data, MountDir: /data, StorageType: Efs}]"
+	groups := []string{"{SubnetId: subnet-0000000a}", "{SubnetId: subnet-0000000a, AdditionalSecurityGroups: [sg-00000001]}"}
+	cards := []string{"m5.large", fakeapi.SeveralCards}
+	inBothShapes(t, func(t *testing.T, options fakeapi.Options) {
+		for _, test := range []struct {
+			deployed, requested, path string
+			want                      update.Need
+		}{
+			{baseConfig, edit("c5.xlarge", "c5.large"), resource + "InstanceType", update.StoppedFleet},
+			{baseConfig, edit(password, "new-"+password), "HeadNode.CustomActions.OnNodeStart.Args", update.Unsupported},
+			{baseConfig, edit("Tags: [{Key: project, Value: tides}]", ""), "Tags[project]", update.Unsupported},
+			{baseConfig, edit("200", "300"), "HeadNode.LocalStorage.RootVolume.Size", update.NewHeadNode},
+			{baseConfig, edit("  LocalStorage", "  Ssh: {KeyName: new}\n  LocalStorage"), "HeadNode.Ssh.KeyName", update.NewHeadNode},
+			{baseConfig, baseConfig + "DevSettings: {Cookbook: {ChefCookbook: 'file:///x'}}", "DevSettings.Cookbook.ChefCookbook", update.NewHeadNode},
+			{baseConfig, edit(groups...), "HeadNode.Networking.AdditionalSecurityGroups", 0},
+			{edit(cards...), edit(slices.Concat(cards, groups)...), "HeadNode.Networking.AdditionalSecurityGroups", update.NewHeadNode},
+			{baseConfig + storage, baseConfig, "SharedStorage[data]", update.StorageDeletion},
+		} {
+			s := newScene(t, options)
+			s.create(test.deployed)
+			request := s.request(test.requested)
+			request.Tags = nil
+			plan := s.planUpdate(request)
+			if got, found := needsByPath(plan)[test.path]; !found || got != test.want || strings.Contains(fmt.Sprint(plan.Changes), password) {
+				t.Errorf("%s: got %v, want needs %b and no password", test.path, plan.Changes, test.want)
+			}
+		}
+	})
+}
+
+func TestLoginNodesAreInTheWayOnlyIfSomeRun(t *testing.T) {
+	inBothShapes(t, func(t *testing.T, options fakeapi.Options) {
+		for count, want := range []update.Need{update.StoppedFleet, update.StoppedFleet | update.StoppedLoginNodes} {
+			options.LoginNodes = count
+			s := newScene(t, options)
+			s.create(baseConfig)
+			if got := needsByPath(s.planUpdate(s.request(baseConfig + "DirectoryService: {DomainName: lab}"))); got["DirectoryService"] != want {
+				t.Errorf("with %d nodes: got %v", count, got)
+			}
+		}
+	})
+}
+
+func TestAnUpdateThatNeedsTheFleetStopped(t *testing.T) {
+	for scheduler, configs := range map[string][2]string{
+		"slurm":    {baseConfig, edit("c5.xlarge", "c5.large")},
+		"awsbatch": {batchConfig, strings.Replace(batchConfig, "[c5]", "[m5]", 1)},
+	} {
+		t.Run(scheduler, func(t *testing.T) {
+			s := newScene(t, fakeapi.Options{})
+			s.create(configs[0])
+			set := func(want fleet.Status) {
+				s.must(s.builder.SetFleet(t.Context(), s.described(), want))
+				s.must(s.builder.SetFleet(t.Context(), s.described(), want))
+				s.Settle()
+				if got, err := s.builder.Fleet(t.Context(), s.described()); got != want {
+					t.Fatalf("got %s, %v, want %s", got, err, want)
+				}
+			}
+			plan := s.planUpdate(s.request(configs[1]))
+			_, err := plan.Submit(t.Context())
+			s.wantError(err, "ComputeResources[cpu].InstanceType", "Stop the compute fleet")
+			if awserr.Transient(err) != (scheduler == "awsbatch") {
+				t.Errorf("only a Batch fleet drains after it has stopped: %v", err)
+			}
+			set(fleet.Stopped)
+			if got := s.apply(plan).Status; got != "UPDATE_COMPLETE" {
+				t.Errorf("got %s", got)
+			}
+			set(fleet.Running)
+		})
+	}
+}
+
+func TestALostAnswerToAFleetRequestIsLookedInto(t *testing.T) {
+	s := newScene(t, fakeapi.Options{})
+	s.create(baseConfig)
+	s.api.Fail(fakeapi.Fault{Method: http.MethodPatch, Status: http.StatusGatewayTimeout, Unheard: true, Times: 1})
+	if err := s.builder.SetFleet(t.Context(), s.described(), fleet.Stopped); !awserr.Transient(err) {
+		t.Errorf("got %v", err)
+	}
+	s.api.Fail(fakeapi.Fault{Method: http.MethodPatch})
+	s.must(s.builder.SetFleet(t.Context(), s.described(), fleet.Stopped))
+}
+
+func TestAnUpdateThatGotThroughUnansweredIsMadeOnce(t *testing.T) {
+	s := newScene(t, fakeapi.Options{})
+	s.create(baseConfig)
+	s.api.Fail(fakeapi.Fault{Method: http.MethodPut, Status: http.StatusGatewayTimeout, Times: 1})
+	before := s.described()
+	plan := s.planUpdate(s.request(larger()))
+	for _, meets := range []string{"504", "409", "No changes found"} {
+		if meets == "No changes found" {
+			s.Settle()
+		}
+		_, err := plan.Submit(t.Context())
+		if s.wantError(err, meets); !errors.Is(err, builder.ErrUncertain) {
+			t.Errorf("got %v", err)
+		}
+	}
+	// Planned from an older view of the stack, it is the API that finds no change.
+	if again, err := s.builder.PlanUpdate(t.Context(), s.request(larger()), before); err != nil || len(again.Changes) > 0 || s.Count("UpdateStack") != 1 {
+		t.Errorf("got %+v, %v after %d updates", again, err, s.Count("UpdateStack"))
+	}
+}
+
+func TestStorageIsProtectedWhenTheDryRunGivesNoVerdict(t *testing.T) {
+	s := newScene(t, fakeapi.Options{})
+	s.create(baseConfig + "SharedStorage: [{Name: data, MountDir: /data, StorageType: Ebs}]")
+	s.api.Fail(fakeapi.Fault{Method: http.MethodPut, DryRun: true, Status: http.StatusGatewayTimeout})
+	want := map[string]update.Need{"SharedStorage[data]": update.StorageDeletion, resource + "MaxCount": 0}
+	if got := needsByPath(s.planUpdate(s.request(larger()))); !maps.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

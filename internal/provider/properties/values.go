@@ -1,0 +1,168 @@
+package properties
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"clusterform/internal/aws/s3object"
+	"clusterform/internal/check/validate"
+)
+
+// A reader stores one property's value. Its error follows the property's name in a sentence.
+type reader func(json.RawMessage) error
+
+// A form is what a text must look like.
+type form struct{ pattern, description string }
+
+var (
+	clusterName    = form{`[a-zA-Z][a-zA-Z0-9-]*`, "letters, digits and hyphens, starting with a letter"}
+	regionName     = form{`[a-z]+(-[a-z]+)+-[0-9]+`, "a region, such as eu-west-1"}
+	bucketName     = form{`[a-zA-Z0-9][a-zA-Z0-9._-]+[a-zA-Z0-9]`, "a bucket's name, without s3://"}
+	objectKey      = form{`[^/](.*[^/])?`, "an object's key, with no / at either end"}
+	deletionPolicy = form{Delete + "|" + Retain, Delete + " or " + Retain}
+	suppression    = form{`ALL|type:\w+`, "ALL or type:<validator's name>"}
+	roleARN        = form{`arn:[a-z-]+:iam::[0-9]+:role/.+`, "an IAM role's ARN"}
+	topicARN       = form{`arn:[a-z-]+:sns:[a-z0-9-]+:[0-9]+:[\w.-]+`, "an SNS topic's ARN"}
+)
+
+func (f form) check(value string) error {
+	if !regexp.MustCompile(`^(?:` + f.pattern + `)$`).MatchString(value) {
+		return mustBe(f.description, value)
+	}
+	return nil
+}
+
+func mustBe(description, value string) error {
+	return fmt.Errorf("must be %s, not %.80q", description, value)
+}
+
+// scalar takes numbers and flags too, though CloudFormation sends them as text.
+func scalar(raw json.RawMessage) (string, error) {
+	switch raw[0] {
+	case '{', '[':
+		return "", errors.New("must be text, not a map or a list")
+	case '"':
+		var value string
+		err := json.Unmarshal(raw, &value)
+		return value, err
+	default:
+		return string(raw), nil
+	}
+}
+
+func parsed(store func(string) error) reader {
+	return func(raw json.RawMessage) error {
+		value, err := scalar(raw)
+		if err != nil {
+			return err
+		}
+		return store(value)
+	}
+}
+
+func text(target *string) reader {
+	return parsed(func(value string) error {
+		*target = value
+		return nil
+	})
+}
+
+func matching(target *string, f form) reader {
+	return parsed(func(value string) error {
+		err := f.check(value)
+		if err == nil {
+			*target = value
+		}
+		return err
+	})
+}
+
+func flag(target *bool) reader {
+	return parsed(func(value string) error {
+		if !strings.EqualFold(value, "true") && !strings.EqualFold(value, "false") {
+			return mustBe("true or false", value)
+		}
+		*target = strings.EqualFold(value, "true")
+		return nil
+	})
+}
+
+func level(target *validate.Level) reader {
+	return parsed(func(value string) error {
+		level, ok := validate.ParseLevel(value)
+		if !ok {
+			return mustBe("ERROR, WARNING or INFO", value)
+		}
+		*target = level
+		return nil
+	})
+}
+
+func seconds(target *time.Duration) reader {
+	return parsed(func(value string) error {
+		count, err := strconv.Atoi(value)
+		if err != nil || count < 1 || count > int(maxTimeout.Seconds()) {
+			return mustBe("from 1 to 3600 seconds", value)
+		}
+		*target = time.Duration(count) * time.Second
+		return nil
+	})
+}
+
+func location(target *s3object.Location) reader {
+	return parsed(func(value string) error {
+		rest, isS3 := strings.CutPrefix(value, "s3://")
+		bucket, key, _ := strings.Cut(rest, "/")
+		if !isS3 || bucketName.check(bucket) != nil || key == "" {
+			// Not quoted: it may be a signed URL, or the config itself.
+			return errors.New("must have the form s3://bucket/key")
+		}
+		*target = s3object.Location{Bucket: bucket, Key: key}
+		return nil
+	})
+}
+
+// list also takes one text with commas, which is what a String parameter can give.
+func list(target *[]string, f form) reader {
+	return func(raw json.RawMessage) error {
+		var items []string
+		if joined, err := scalar(raw); err == nil {
+			items = strings.Split(joined, ",")
+		} else if json.Unmarshal(raw, &items) != nil {
+			return errors.New("must be a list of " + f.description)
+		}
+		for _, item := range items {
+			if item = strings.TrimSpace(item); item == "" {
+				continue
+			}
+			if err := f.check(item); err != nil {
+				return fmt.Errorf("entries %w", err)
+			}
+			*target = append(*target, item)
+		}
+		return nil
+	}
+}
+
+func textMap(target *map[string]string) reader {
+	return func(raw json.RawMessage) error {
+		var entries map[string]json.RawMessage
+		if json.Unmarshal(raw, &entries) != nil {
+			return errors.New("must be a map of names to text")
+		}
+		*target = make(map[string]string, len(entries))
+		for name, entry := range entries {
+			value, err := scalar(entry)
+			if err != nil {
+				return fmt.Errorf("entry %.80q %w", name, err)
+			}
+			(*target)[name] = value
+		}
+		return nil
+	}
+}
