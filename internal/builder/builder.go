@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
@@ -34,7 +35,8 @@ type Builder interface {
 	Accepts(ctx context.Context, deployed *stack.Stack) error
 	// PlanCreate checks a config. A config that does not fit the schema is an error, anything else a finding.
 	PlanCreate(ctx context.Context, request Request) (*Plan, error)
-	// PlanUpdate compares a config with the deployed one. When they mean the same, it checks nothing further.
+	// PlanUpdate compares a config with the deployed one. When they mean the same, it checks nothing further,
+	// unless the request says Reapply.
 	PlanUpdate(ctx context.Context, request Request, deployed *stack.Stack) (*Plan, error)
 	// Fleet reads the state of the compute fleet.
 	Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Status, error)
@@ -59,11 +61,22 @@ type Request struct {
 	RollbackOnFailure bool
 	// Token names the operation. It is a valid ClientRequestToken, and the same on every retry.
 	Token string
+	// ServiceTimeout is how long the parent stack waits for the reply.
+	ServiceTimeout time.Duration
+
+	// The rest is for an update.
+
+	// Deployed is the config that the cluster runs, from artifacts.DeployedConfig.
+	Deployed *document.Node
+	// Reapply asks for a stack operation even if the config is unchanged, so that OnNodeUpdated runs again.
+	Reapply bool
+	// Rollback says that Config is what the cluster ran before the update that is being undone.
+	Rollback bool
 }
 
 // Plan is a checked request that has not been acted on.
 type Plan struct {
-	// Findings are of every level. The caller does not submit if one reaches the request's FailureLevel.
+	// Findings are of every level. The caller does not submit if validate.Failing returns any.
 	Findings []validate.Finding
 	// Changes is empty for a create and for an update that changes nothing. StoppedLoginNodes is set only where
 	// those nodes are running. StoppedFleet is set whatever the fleet's state, where the builder can tell.
@@ -71,5 +84,6 @@ type Plan struct {
 	// Stamped says that the operation's stack events will carry the request's Token.
 	Stamped bool
 	// Submit uploads what the stack needs, starts the operation and returns the stack's id. It may be repeated.
+	// It is nil for an update that needs no stack operation.
 	Submit func(ctx context.Context) (stackID string, err error)
 }

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -69,6 +68,7 @@ func (b *Builder) newDraft(request builder.Request, source *document.Node, added
 		request: request, source: source, added: added, account: lookup.New(b.cfg), program: program,
 		checks: validate.Input{
 			Config: given, Name: request.Name, Region: request.Region, Suppress: request.Suppress, Tags: added,
+			ServiceTimeout: request.ServiceTimeout,
 		},
 		input: template.Input{
 			Name: request.Name, Region: request.Region, Config: tagged, Now: b.options.Now(),
@@ -115,8 +115,7 @@ func (d *draft) lookUp(ctx context.Context) (err error) {
 
 // refused reports whether a finding fails the request.
 func (d *draft) refused() bool {
-	level := cmp.Or(d.request.FailureLevel, validate.Error)
-	return slices.ContainsFunc(d.findings, func(finding validate.Finding) bool { return finding.Level >= level })
+	return len(validate.Failing(d.findings, d.request.FailureLevel)) > 0
 }
 
 func refuseSubmit(context.Context) (string, error) {

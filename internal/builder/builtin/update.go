@@ -33,7 +33,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if err != nil {
 		return nil, err
 	}
-	if len(changes) == 0 {
+	if len(changes) == 0 && !request.Reapply {
 		return &builder.Plan{}, nil
 	}
 	err = parallel.Do(
@@ -70,9 +70,12 @@ func (b *Builder) draftUpdate(ctx context.Context, request builder.Request, depl
 	if err := checkVersion(request.Version); err != nil {
 		return nil, nil, err
 	}
-	stored, err := artifacts.DeployedConfig(ctx, b.cfg, deployed)
-	if err != nil {
-		return nil, nil, err
+	stored := request.Deployed
+	if stored == nil {
+		var err error
+		if stored, err = artifacts.DeployedConfig(ctx, b.cfg, deployed); err != nil {
+			return nil, nil, err
+		}
 	}
 	// Provided tags stay where they are: in the stored config, where other tools expect theirs, or only on the stack.
 	added, inConfig := tags.Usable(deployed.Tags), tags.OfConfig(stored)

@@ -1,18 +1,28 @@
 // Package validate finds mistakes in a config, under the names and levels of ParallelCluster's validators.
 package validate
 
+import (
+	"cmp"
+	"slices"
+)
+
 // Level is how severe a finding is. A higher level is more severe.
 type Level int
 
-// The levels, as ValidationFailureLevel names them.
+// The levels. ValidationFailureLevel names all but Advice.
 const (
-	Info Level = iota + 1
+	// Advice is shown, and never fails a request. It comes from a check that the cluster's release lacks, or is about
+	// a part of the config that an update leaves as it is.
+	Advice Level = iota + 1
+	Info
 	Warning
 	Error
 )
 
 func (l Level) String() string {
 	switch l {
+	case Advice:
+		return "ADVICE"
 	case Info:
 		return "INFO"
 	case Warning:
@@ -20,6 +30,11 @@ func (l Level) String() string {
 	default:
 		return "ERROR"
 	}
+}
+
+// Fails reports whether a finding of this level fails a request with that ValidationFailureLevel, which is Error if zero.
+func (l Level) Fails(failureLevel Level) bool {
+	return l != Advice && l >= cmp.Or(failureLevel, Error)
 }
 
 // ParseLevel reads INFO, WARNING or ERROR.
@@ -48,4 +63,9 @@ func (f Finding) String() string {
 		return f.Validator + ": " + f.Message
 	}
 	return f.Validator + " at " + f.Path + ": " + f.Message
+}
+
+// Failing returns the findings that fail a request with that ValidationFailureLevel.
+func Failing(findings []Finding, failureLevel Level) []Finding {
+	return slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return !f.Level.Fails(failureLevel) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"clusterform/internal/check/lookup"
 	"clusterform/internal/config"
@@ -18,6 +19,8 @@ type Input struct {
 	Tags map[string]string
 	// Suppress holds ALL or type:<Name> entries. A name that no validator has is ignored.
 	Suppress []string
+	// ServiceTimeout is how long the parent stack waits for the cluster, or zero if that is not known.
+	ServiceTimeout time.Duration
 	// StackID and PinnedImage are the deployed cluster's stack and official AMI. Both are empty for a new cluster.
 	StackID, PinnedImage string
 }
