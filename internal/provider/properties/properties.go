@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"clusterform/internal/aws/s3object"
+	"clusterform/internal/check/update"
 	"clusterform/internal/check/validate"
 	"clusterform/internal/config/suggest"
 	"clusterform/internal/provider/copies"
@@ -22,6 +23,13 @@ import (
 const (
 	Delete = "Delete"
 	Retain = "Retain"
+)
+
+// The values of OnBlockedRollback.
+const (
+	Fail      = "Fail"
+	StopFleet = "StopFleet"
+	Keep      = "Keep"
 )
 
 // maxTimeout is CloudFormation's default and its limit.
@@ -36,6 +44,10 @@ type Properties struct {
 	FailureLevel                 validate.Level
 	// DeletionPolicy is empty when it is not given, and Retain when it may have been meant but cannot be read.
 	DeletionPolicy string
+	// OnBlockedRollback is empty when it is not given.
+	OnBlockedRollback string
+	// AdoptionRequired is AdoptExisting: Required.
+	AdoptionRequired bool
 
 	AllowReplacement, RollbackOnFailure, AdoptExisting  bool
 	StopFleetForUpdate, ForceUpdate, ForceDelete        bool
@@ -67,7 +79,8 @@ func (p *Properties) readers() map[string]reader {
 		"AllowStorageDeletion":           flag(&p.AllowStorageDeletion),
 		"DeletionPolicy":                 matching(&p.DeletionPolicy, deletionPolicy),
 		"ForceDelete":                    flag(&p.ForceDelete),
-		"AdoptExisting":                  flag(&p.AdoptExisting),
+		"AdoptExisting":                  adoption(&p.AdoptExisting, &p.AdoptionRequired),
+		"OnBlockedRollback":              matching(&p.OnBlockedRollback, blockedRollback),
 		"ApiUrl":                         text(&p.APIURL),
 		"ApiRoleArn":                     matching(&p.APIRoleARN, roleARN),
 		"NotificationTopicArn":           matching(&p.NotificationTopic, topicARN),
@@ -147,6 +160,16 @@ func conflicts(p Properties, given map[string]json.RawMessage, sources []string)
 		found = append(found, "ForceUpdate cannot be used with ApiUrl, where nothing would protect the head node from replacement")
 	}
 	return found
+}
+
+// Allowance is what the properties let an update do.
+func (p Properties) Allowance() update.Allowance {
+	return update.Allowance{StopFleet: p.StopFleetForUpdate, Force: p.ForceUpdate, DeleteStorage: p.AllowStorageDeletion}
+}
+
+// Reapplies reports whether an update from the former properties updates the stack even if the config is unchanged.
+func (p Properties) Reapplies(former Properties) bool {
+	return p.ForceUpdate && p.Source.revision != former.Source.revision
 }
 
 // Keys returns where the copies of a cluster in a region go, given the provider's bucket.

@@ -24,6 +24,8 @@ func TestDefaultsAndForms(t *testing.T) {
 func TestMistakes(t *testing.T) {
 	for extra, want := range map[string]string{
 		`"ClusterName":"1st"`:                             "ClusterName must be letters",
+		`"AdoptExisting":"always"`:                        "AdoptExisting must be true, false or Required",
+		`"OnBlockedRollback":"keep"`:                      "OnBlockedRollback must be Fail, StopFleet or Keep",
 		`"Region":"Ireland"`:                              "Region must be a region",
 		`"RollbackOnFailure":"no"`:                        "RollbackOnFailure must be true or false",
 		`"ServiceTimeout":"3601"`:                         "ServiceTimeout must be from 1 to 3600",

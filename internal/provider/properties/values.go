@@ -20,14 +20,15 @@ type reader func(json.RawMessage) error
 type form struct{ pattern, description string }
 
 var (
-	clusterName    = form{`[a-zA-Z][a-zA-Z0-9-]*`, "letters, digits and hyphens, starting with a letter"}
-	regionName     = form{`[a-z]+(-[a-z]+)+-[0-9]+`, "a region, such as eu-west-1"}
-	bucketName     = form{`[a-zA-Z0-9][a-zA-Z0-9._-]+[a-zA-Z0-9]`, "a bucket's name, without s3://"}
-	objectKey      = form{`[^/](.*[^/])?`, "an object's key, with no / at either end"}
-	deletionPolicy = form{Delete + "|" + Retain, Delete + " or " + Retain}
-	suppression    = form{`ALL|type:\w+`, "ALL or type:<validator's name>"}
-	roleARN        = form{`arn:[a-z-]+:iam::[0-9]+:role/.+`, "an IAM role's ARN"}
-	topicARN       = form{`arn:[a-z-]+:sns:[a-z0-9-]+:[0-9]+:[\w.-]+`, "an SNS topic's ARN"}
+	clusterName     = form{`[a-zA-Z][a-zA-Z0-9-]*`, "letters, digits and hyphens, starting with a letter"}
+	regionName      = form{`[a-z]+(-[a-z]+)+-[0-9]+`, "a region, such as eu-west-1"}
+	bucketName      = form{`[a-zA-Z0-9][a-zA-Z0-9._-]+[a-zA-Z0-9]`, "a bucket's name, without s3://"}
+	objectKey       = form{`[^/](.*[^/])?`, "an object's key, with no / at either end"}
+	deletionPolicy  = form{Delete + "|" + Retain, Delete + " or " + Retain}
+	blockedRollback = form{Fail + "|" + StopFleet + "|" + Keep, Fail + ", " + StopFleet + " or " + Keep}
+	suppression     = form{`ALL|type:\w+`, "ALL or type:<validator's name>"}
+	roleARN         = form{`arn:[a-z-]+:iam::[0-9]+:role/.+`, "an IAM role's ARN"}
+	topicARN        = form{`arn:[a-z-]+:sns:[a-z0-9-]+:[0-9]+:[\w.-]+`, "an SNS topic's ARN"}
 )
 
 func (f form) check(value string) error {
@@ -88,6 +89,16 @@ func flag(target *bool) reader {
 			return mustBe("true or false", value)
 		}
 		*target = strings.EqualFold(value, "true")
+		return nil
+	})
+}
+
+func adoption(allowed, required *bool) reader {
+	return parsed(func(value string) error {
+		*required = strings.EqualFold(value, "Required")
+		if *allowed = *required || strings.EqualFold(value, "true"); !*allowed && !strings.EqualFold(value, "false") {
+			return mustBe("true, false or Required", value)
+		}
 		return nil
 	})
 }
