@@ -15,9 +15,9 @@ import (
 )
 
 // ErrTransient marks an error from outside the SDK as worth another try.
-var ErrTransient = errors.New("passing fault")
+var ErrTransient = errors.New("transient error")
 
-// Wrap says what was being done, as in "describe stack hpc", and drops the SDK's request ids and attempt counts.
+// Wrap says what was being done, as in "describe stack hpc", and keeps AWS's code, message and request id.
 // The original stays reachable with errors.As. Wrap(nil, ...) is nil.
 func Wrap(err error, format string, args ...any) error {
 	if err == nil {
@@ -36,7 +36,11 @@ func (w *wrapped) Unwrap() error { return w.err }
 func (w *wrapped) Error() string {
 	var api smithy.APIError
 	if errors.As(w.err, &api) {
-		return strings.TrimSuffix(w.action+": "+api.ErrorCode()+": "+api.ErrorMessage(), ": ")
+		text := strings.TrimSuffix(w.action+": "+api.ErrorCode()+": "+api.ErrorMessage(), ": ")
+		if id := RequestID(w.err); id != "" {
+			text += " (request id " + id + ")"
+		}
+		return text
 	}
 	if errors.Is(w.err, context.DeadlineExceeded) {
 		return w.action + ": no answer in time"
@@ -54,6 +58,15 @@ func Code(err error) string {
 	var api smithy.APIError
 	if errors.As(err, &api) {
 		return api.ErrorCode()
+	}
+	return ""
+}
+
+// RequestID returns the id that AWS Support asks for, or "" if AWS did not answer with one.
+func RequestID(err error) string {
+	var response interface{ ServiceRequestID() string }
+	if errors.As(err, &response) {
+		return response.ServiceRequestID()
 	}
 	return ""
 }
@@ -79,9 +92,14 @@ func Denied(err error) bool {
 	return strings.HasPrefix(code, "AccessDenied") || code == "UnauthorizedOperation" || Status(err) == http.StatusForbidden
 }
 
-// Transient reports whether the same call may succeed later: throttling, a server fault, a time-out or a lost connection.
+// QuotaExceeded reports whether a service quota is used up, such as the number of stacks. The SDK takes that for throttling.
+func QuotaExceeded(err error) bool {
+	return Code(err) == "LimitExceededException" && Status(err) != http.StatusTooManyRequests && !Says(err, "Rate exceeded")
+}
+
+// Transient reports whether the same call may succeed later: throttling, a server error, a time-out or a lost connection.
 func Transient(err error) bool {
-	if err == nil {
+	if err == nil || QuotaExceeded(err) {
 		return false
 	}
 	var exhausted *retry.MaxAttemptsError

@@ -37,20 +37,25 @@ func (p Protocol) Write(w http.ResponseWriter, status int, operation string, ans
 	p.send(w, status, operation+"Response", answer)
 }
 
-// WriteError sends a failure.
+// RequestID is the id of every request that fails.
+const RequestID = "0f1e2d3c-4b5a-4978-8796-a5b4c3d2e1f0"
+
+// WriteError sends a failure, with the request id where that protocol has it.
 func (p Protocol) WriteError(w http.ResponseWriter, status int, code, message string) {
 	failure := Fields{"Code": code, "Message": message}
 	switch p {
 	case JSON, RestJSON:
 		w.Header().Set("X-Amzn-ErrorType", code)
+		w.Header().Set("X-Amzn-RequestId", RequestID)
 		p.send(w, status, "", Fields{"__type": code, "message": message})
 	case EC2:
 		// Unlike its answers, EC2's errors have capitalised names.
-		Query.send(w, status, "Response", Fields{"Errors": Fields{"Error": failure}})
+		Query.send(w, status, "Response", Fields{"Errors": Fields{"Error": failure}, "RequestID": RequestID})
 	case S3:
+		w.Header().Set("X-Amz-Request-Id", RequestID)
 		p.send(w, status, "Error", failure)
 	default:
-		p.send(w, status, "ErrorResponse", Fields{"Error": failure})
+		p.send(w, status, "ErrorResponse", Fields{"Error": failure, "RequestId": RequestID})
 	}
 }
 
