@@ -84,6 +84,8 @@ func (c *Cloud) createStack(call Call) (wire.Fields, error) {
 		return nil, invalid("You cannot specify both DisableRollback and OnFailure.")
 	case c.formation.find(call.Region, name) != nil:
 		return nil, refuse("AlreadyExistsException", "Stack [%s] already exists", name)
+	case c.formation.quota > 0 && len(c.formation.existing(call.Region)) >= c.formation.quota:
+		return nil, refuse("LimitExceededException", "Limit for stack has been exceeded")
 	}
 	wanted, err := c.requested(in, revision{Stack: &evaluate.Stack{ID: c.formation.nextID(call.Region, name)}})
 	if err != nil {

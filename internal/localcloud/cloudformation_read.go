@@ -17,14 +17,10 @@ func (c *Cloud) describeStacks(call Call) (wire.Fields, error) {
 			return wire.Fields{"Stacks": []wire.Fields{s.describe()}}, nil
 		})(c, call)
 	}
-	var all []wire.Fields
-	for _, s := range slices.Backward(c.formation.stacks) {
-		if s.region == call.Region && s.status != "DELETE_COMPLETE" {
-			all = append(all, s.describe())
-		}
-	}
+	all := c.formation.existing(call.Region)
+	slices.Reverse(all)
 	part, next := page(all, call.Input.Number("NextToken"), stackPageSize)
-	return wire.Fields{"Stacks": part, "NextToken": next}, nil
+	return wire.Fields{"Stacks": each(part, (*stack).describe), "NextToken": next}, nil
 }
 
 func (s *stack) describe() wire.Fields {

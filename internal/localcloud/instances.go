@@ -68,6 +68,16 @@ func (c *Cloud) AddInstance(instance Instance) (id string) {
 	return c.launch(instance)
 }
 
+// EditInstance changes an instance outside its stack, as someone who stops or resizes it does.
+func (c *Cloud) EditInstance(id string, edit func(*Instance)) {
+	defer c.enter()()
+	instance := c.compute.find(id)
+	if instance == nil {
+		panic("localcloud: there is no instance " + id)
+	}
+	edit(instance)
+}
+
 // AddComputeNodes launches instances with the tags of a cluster's compute nodes. Deleting the stack leaves them
 // running, since its cleanup functions are not run.
 func (c *Cloud) AddComputeNodes(nameOrID string, count int) (ids []string) {

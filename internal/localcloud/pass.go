@@ -22,7 +22,7 @@ type task struct {
 	verb string
 	// nested runs the operation of the stack that the resource stands for.
 	nested func(ending)
-	// denied is the stack policy's objection.
+	// denied is why the stack policy forbids it.
 	denied string
 	// succeeded may be nil.
 	succeeded func()

@@ -164,3 +164,9 @@ func (c *Cloud) SetPace(d time.Duration) {
 	defer c.enter()()
 	c.formation.pace = d
 }
+
+// SetStackQuota makes CreateStack fail in a region that has that many stacks, nested ones included. 0 lifts the quota.
+func (c *Cloud) SetStackQuota(stacks int) {
+	defer c.enter()()
+	c.formation.quota = stacks
+}

@@ -24,6 +24,9 @@ type formation struct {
 	stacks  []*stack
 	scripts []*script
 	pace    time.Duration
+	// quota is how many stacks a region may have, or 0 for any number.
+	quota                  int
+	overrideEndsAtRollback bool
 }
 
 // revision is what a create or an update asks for.
@@ -52,7 +55,7 @@ type stack struct {
 	token                string
 	tokens               []string
 	operations, replaced []string
-	// updatePolicy is the stack policy of the running update.
+	// updatePolicy is the stack policy in force during the running update or rollback.
 	updatePolicy string
 	// scripted holds the scripts of the running phase by resource path.
 	scripted map[string]*script
@@ -64,7 +67,9 @@ type resource struct {
 	changed        time.Time
 	// dirty says that the running update touched the resource, and no rollback has restored it yet.
 	dirty bool
-	child *stack
+	// modified says that the update changed its definition too.
+	modified bool
+	child    *stack
 }
 
 func (s *stack) root() *stack {
@@ -105,6 +110,11 @@ func (f *formation) find(region, nameOrID string) *stack {
 		}
 	}
 	return nil
+}
+
+// existing returns a region's stacks that are not deleted, oldest first.
+func (f *formation) existing(region string) []*stack {
+	return slices.DeleteFunc(slices.Clone(f.stacks), func(s *stack) bool { return s.region != region || s.status == "DELETE_COMPLETE" })
 }
 
 // lookUp serves the Cloud's methods: in any region, the newest stack of a name, and a deleted one if there is no other.

@@ -9,9 +9,16 @@ import (
 	"clusterform/internal/localcloud/wire"
 )
 
-// objection returns why the running update's stack policy forbids an action on a resource, or "".
+// SetOverrideCoversRollback chooses whether StackPolicyDuringUpdateBody lasts through its update's rollback, which AWS
+// does not say. By default it does. If not, a rollback is judged by the stack's own policy, and so is ContinueUpdateRollback.
+func (c *Cloud) SetOverrideCoversRollback(covers bool) {
+	defer c.enter()()
+	c.formation.overrideEndsAtRollback = !covers
+}
+
+// denial returns why the stack policy in force forbids an action on a resource, or "".
 // A policy covers only its own stack, and whatever it does not allow is denied.
-func (s *stack) objection(logicalID, action string) string {
+func (s *stack) denial(logicalID, action string) string {
 	if s.updatePolicy == "" {
 		return ""
 	}
@@ -24,7 +31,7 @@ func (s *stack) objection(logicalID, action string) string {
 			continue
 		}
 		if statement.Text("Effect") == "Deny" {
-			return fmt.Sprintf("Action denied by stack policy: Statement [#%d] has a Deny effect on action [%s] for resource [%s];",
+			return fmt.Sprintf("Action denied by stack policy: Statement [#%d] does not allow [%s] for resource [%s];",
 				i+1, action, target)
 		}
 		allowed = true
@@ -32,7 +39,7 @@ func (s *stack) objection(logicalID, action string) string {
 	if allowed {
 		return ""
 	}
-	return fmt.Sprintf("Action not allowed by stack policy: no statement allows [%s] for resource [%s];", action, target)
+	return fmt.Sprintf("Action denied by stack policy: No statement allows [%s] for resource [%s];", action, target)
 }
 
 func covers(statement wire.Fields, key, value string) bool {

@@ -46,7 +46,7 @@ func (c *Cloud) update(s *stack, end ending) {
 		}
 	}
 	for _, name := range s.obsolete() {
-		if denied := s.objection(name, "Update:Delete"); denied != "" {
+		if denied := s.denial(name, "Update:Delete"); denied != "" {
 			tasks[name] = task{verb: updating, denied: denied}
 		}
 	}
@@ -79,10 +79,11 @@ func (s *stack) replaces(name string) bool {
 func (c *Cloud) modification(s *stack, name string) task {
 	r, t := s.resources[name], task{verb: updating}
 	if s.replaces(name) {
-		t.denied = s.objection(name, "Update:Replace")
+		t.denied = s.denial(name, "Update:Replace")
 		t.succeeded = func() { s.root().replaced = append(s.root().replaced, s.path(name)) }
 	} else if differs(r.Resource, s.Resources[name]) {
-		t.denied = s.objection(name, "Update:Modify")
+		t.denied = s.denial(name, "Update:Modify")
+		r.modified = t.denied == ""
 	}
 	r.Resource, r.dirty = s.Resources[name], true
 	if child := r.child; child != nil {
@@ -109,6 +110,9 @@ func (s *stack) obsolete() []string {
 func (c *Cloud) startRollback(s *stack, reason string) {
 	c.interrupt(s)
 	s.revert()
+	if c.formation.overrideEndsAtRollback {
+		s.updatePolicy = s.policy
+	}
 	c.formation.cast(s, Rollback)
 	c.rollBack(s, reason, func(failure string) {
 		if failure == "" {
@@ -136,7 +140,10 @@ func (c *Cloud) rollBack(s *stack, reason string, end ending) {
 			continue
 		}
 		r.Resource = s.Resources[name]
-		t := task{verb: updating, succeeded: func() { r.dirty = false }}
+		t := task{verb: updating, succeeded: func() { r.dirty, r.modified = false, false }}
+		if r.dirty && r.modified {
+			t.denied = s.denial(name, "Update:Modify")
+		}
 		if r.child != nil {
 			t.nested = func(end ending) { c.rollBackNested(r.child, end) }
 		}
@@ -173,7 +180,7 @@ func (c *Cloud) cleanUp(s *stack, end ending) {
 	tasks := map[string]task{}
 	for _, name := range slices.Sorted(maps.Keys(s.resources)) {
 		r := s.resources[name]
-		r.dirty = false
+		r.dirty, r.modified = false, false
 		switch obsolete := s.Resources[name] == nil; {
 		case obsolete && r.retained():
 			c.mark(s, name, "DELETE_SKIPPED", "")

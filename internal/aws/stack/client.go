@@ -10,11 +10,22 @@ import (
 	"clusterform/internal/aws/awserr"
 )
 
-// Client acts on the stacks of one region. Each of its operations takes a token, and is harmless to repeat with it.
+// Client acts on the stacks of one region. Its operations are idempotent: each takes a ClientRequestToken.
 type Client struct{ api *cloudformation.Client }
 
 // New returns a Client for the config's region.
-func New(cfg aws.Config) *Client { return &Client{api: cloudformation.NewFromConfig(cfg)} }
+func New(cfg aws.Config) *Client { return &Client{api: NewAPI(cfg)} }
+
+// NewAPI returns the SDK's client, except that it does not retry a call that has met the stack quota.
+func NewAPI(cfg aws.Config) *cloudformation.Client {
+	return cloudformation.NewFromConfig(cfg, func(options *cloudformation.Options) { options.Retryer = quotaRetryer{options.Retryer} })
+}
+
+type quotaRetryer struct{ aws.Retryer }
+
+func (r quotaRetryer) IsErrorRetryable(err error) bool {
+	return !awserr.QuotaExceeded(err) && r.Retryer.IsErrorRetryable(err)
+}
 
 // Describe returns nil if there is no such stack. A deleted stack is found by its id for 90 days, and never by name.
 func (c *Client) Describe(ctx context.Context, nameOrID string) (*Stack, error) {
@@ -25,7 +36,25 @@ func (c *Client) Describe(ctx context.Context, nameOrID string) (*Stack, error) 
 	if out == nil || len(out.Stacks) == 0 {
 		return nil, nil
 	}
-	described := out.Stacks[0]
+	return summarize(out.Stacks[0]), nil
+}
+
+// List returns the region's stacks that are not deleted, nested ones included.
+func (c *Client) List(ctx context.Context) ([]*Stack, error) {
+	var all []*Stack
+	for pages := cloudformation.NewDescribeStacksPaginator(c.api, &cloudformation.DescribeStacksInput{}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, awserr.Wrap(err, "list stacks")
+		}
+		for _, described := range page.Stacks {
+			all = append(all, summarize(described))
+		}
+	}
+	return all, nil
+}
+
+func summarize(described types.Stack) *Stack {
 	s := &Stack{
 		ID: aws.ToString(described.StackId), Name: aws.ToString(described.StackName),
 		Status: described.StackStatus, Reason: aws.ToString(described.StackStatusReason),
@@ -42,7 +71,7 @@ func (c *Client) Describe(ctx context.Context, nameOrID string) (*Stack, error) 
 	for _, output := range described.Outputs {
 		s.Outputs[aws.ToString(output.OutputKey)] = aws.ToString(output.OutputValue)
 	}
-	return s, nil
+	return s
 }
 
 // Template returns the text of a stack's deployed template, JSON or YAML.
@@ -76,7 +105,7 @@ func (c *Client) ContinueRollback(ctx context.Context, id, token string) error {
 	return started(err, "continue the rollback of", id)
 }
 
-// started passes over the refusals that only mean that the stack has moved on, which the next look at it shows.
+// started ignores the errors that only mean that the stack's status has changed, which the next poll shows.
 func started(err error, action, id string) error {
 	if Repeated(err) || awserr.Says(err, "cannot be called from current stack status") {
 		return nil

@@ -18,8 +18,10 @@ const maxEventPages = 60
 type Event struct {
 	Resource
 	ID string
-	// Token is the one given with the call that caused the event, if any.
+	// Token is the ClientRequestToken of the call that caused the event, if any.
 	Token string
+	// OperationID is what DescribeEvents takes. A rollback has its own.
+	OperationID string
 }
 
 // Is reports whether the event is the stack's own move to a status.
@@ -29,6 +31,21 @@ func (e Event) Is(status types.StackStatus) bool { return e.OfStack() && e.Statu
 func (e Event) Starts() bool {
 	return e.Is(types.StackStatusCreateInProgress) || e.Is(types.StackStatusUpdateInProgress) ||
 		e.Is(types.StackStatusDeleteInProgress) || e.Is(types.StackStatusImportInProgress)
+}
+
+// StartsRollback reports whether the event begins or continues the rollback of a create or an update.
+func (e Event) StartsRollback() bool {
+	return e.Is(types.StackStatusRollbackInProgress) || e.Is(types.StackStatusUpdateRollbackInProgress)
+}
+
+// LatestRollback returns an operation's events from its last attempt to roll back, or none.
+func LatestRollback(events []Event) []Event {
+	for i, event := range slices.Backward(events) {
+		if event.StartsRollback() {
+			return events[i:]
+		}
+	}
+	return nil
 }
 
 // Events reads back to the newest event that first accepts, and returns it and the later ones, oldest first.
@@ -47,6 +64,7 @@ read:
 				Type: aws.ToString(e.ResourceType), Status: string(e.ResourceStatus),
 				Reason: aws.ToString(e.ResourceStatusReason), Time: aws.ToTime(e.Timestamp),
 			}}
+			event.OperationID = aws.ToString(e.OperationId)
 			if events = append(events, event); first(event) {
 				break read
 			}

@@ -37,7 +37,7 @@ func (r Resource) InProgress() bool { return strings.HasSuffix(r.Status, "_IN_PR
 // Failed reports whether the last action on the resource failed or was cancelled.
 func (r Resource) Failed() bool { return strings.HasSuffix(r.Status, "_FAILED") }
 
-// Resources returns those that match. A nested stack that matches gives way to its own that do, if there are any.
+// Resources returns those that match. A nested stack that matches is replaced by its own that do, if there are any.
 func (c *Client) Resources(ctx context.Context, id string, match func(Resource) bool) ([]Resource, error) {
 	var found []Resource
 	pages := cloudformation.NewListStackResourcesPaginator(c.api, &cloudformation.ListStackResourcesInput{StackName: &id})

@@ -37,6 +37,15 @@ func (c *Client) advise(ctx context.Context, s *stack.Stack, cause stack.Resourc
 	return Sentences(c.quoteFor(ctx, s, cause, since), advice)
 }
 
+// Remedy says what to do about the denial or the quota that an error's message tells of. It is "" for any other message.
+func Remedy(message string) string {
+	if strings.Contains(message, "Limit for stack has been exceeded") {
+		return "The region has as many stacks as its quota allows, and a cluster takes several. Delete stacks that you no longer need, " +
+			"or raise CloudFormation's stack count in Service Quotas."
+	}
+	return Permission(message)
+}
+
 // Permission names the provider's parameter that grants what a message says was denied. It is "" for any other message.
 func Permission(message string) string {
 	mentions := func(texts ...string) bool { return mentionsAny(message, texts) }
@@ -97,6 +106,11 @@ func Repair(s *stack.Stack) string {
 // Command is the AWS CLI's call of a CloudFormation action on a stack.
 func Command(s *stack.Stack, action string) string {
 	return fmt.Sprintf("aws cloudformation %s --stack-name %s --region %s", action, s.Name, s.Region())
+}
+
+// CLI is Clusterform's own command for a cluster, such as "doctor", "fleet stop" or "delete".
+func CLI(s *stack.Stack, command string) string {
+	return fmt.Sprintf("clusterform %s %s --region %s", command, s.Name, s.Region())
 }
 
 // FleetCommand asks a cluster's fleet for a status, such as STOP_REQUESTED.
