@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"clusterform/internal/buildinfo"
 	"clusterform/internal/config"
 )
 
@@ -30,7 +31,7 @@ func main() {
 }
 
 func run(ctx context.Context) exitCode {
-	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr), output: oneOf("text", "json")}
+	a := &app{out: newPrinter(os.Stdout), log: newPrinter(os.Stderr), output: oneOf("text", "json", "yaml")}
 	root, started := a.rootCommand(), false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		err := command.ValidateFlagGroups()
@@ -56,7 +57,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:           "clusterform",
 		Short:         "Check ParallelCluster configs before a deploy, and look after clusters afterwards",
 		Long:          "Check ParallelCluster configs before a deploy, and look after clusters afterwards.\n\n" + exitCodeHelp,
-		Version:       "for ParallelCluster " + config.Version,
+		Version:       buildinfo.Version() + ", for ParallelCluster " + config.Version + " by default",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -95,13 +96,19 @@ func refuseUnknownTopics(root *cobra.Command) {
 	}
 }
 
-// show writes a command's result: the value for --output json, else what text prints.
+// show writes a command's result: the value for --output json or yaml, else what text prints.
 func (a *app) show(result any, text func(*printer)) {
-	if a.wantsJSON() {
+	switch a.output.value {
+	case "json":
 		a.out.json(result)
-		return
+	case "yaml":
+		a.out.yaml(result)
+	default:
+		text(a.out)
 	}
-	text(a.out)
 }
+
+// wantsText reports whether the result is for a person, and not for a program.
+func (a *app) wantsText() bool { return a.output.value == "text" }
 
 func (a *app) wantsJSON() bool { return a.output.value == "json" }

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"unicode"
 
 	"golang.org/x/term"
+	"sigs.k8s.io/yaml"
 )
 
 // style is an ANSI text attribute.
@@ -90,6 +93,21 @@ func (p *printer) json(value any) {
 		p.err = encoder.Encode(value)
 	}
 }
+
+// yaml writes what json does, with the keys sorted, as the AWS CLI has them.
+func (p *printer) yaml(value any) {
+	text, err := json.Marshal(value)
+	if err == nil {
+		text, err = yaml.JSONToYAML(notYAML.ReplaceAllFunc(text, func(char []byte) []byte {
+			return fmt.Appendf(nil, `\u%04x`, []rune(string(char))[0])
+		}))
+	}
+	p.err = cmp.Or(p.err, err)
+	p.write(text)
+}
+
+// notYAML matches the characters that JSON may hold unescaped and YAML may not.
+var notYAML = regexp.MustCompile(`[\x7f-\x9f\x{fffe}\x{ffff}]`)
 
 // count words a number of things, as in "1 change" and "2 changes".
 func count(n int, noun string) string {
