@@ -23,6 +23,15 @@ type testCase struct {
 	name     string
 	configs  []config
 	validate bool
+	// since and until are the first and the last release that the case is for, or "".
+	since, until string
+}
+
+// releaseMark is a comment such as "# since: 3.15.0".
+var releaseMark = regexp.MustCompile(`(?m)^# (since|until): (\S+)$`)
+
+func (c testCase) suits(version string) bool {
+	return (c.since == "" || c.since <= version) && (c.until == "" || version <= c.until)
 }
 
 // config is given to the official release as it was written, and to the function as JSON.
@@ -52,6 +61,7 @@ func selectCases(o options) ([]testCase, error) {
 			cases = append(cases, c)
 		}
 	}
+	cases = slices.DeleteFunc(cases, func(c testCase) bool { return !c.suits(o.release) })
 	for i := range cases {
 		cases[i].validate = cases[i].validate || o.validate
 	}
@@ -72,7 +82,11 @@ func storedCases(directory string) ([]testCase, error) {
 				return nil, err
 			}
 			name := kind + "/" + strings.TrimSuffix(filepath.Base(file), ".yaml")
-			cases = append(cases, testCase{name: name, configs: configs, validate: kind == "invalid"})
+			marks := map[string]string{}
+			for _, mark := range releaseMark.FindAllStringSubmatch(string(configs[0].text), -1) {
+				marks[mark[1]] = mark[2]
+			}
+			cases = append(cases, testCase{name: name, configs: configs, validate: kind == "invalid", since: marks["since"], until: marks["until"]})
 		}
 	}
 	return cases, nil

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"time"
 
@@ -16,10 +15,11 @@ import (
 )
 
 // function is Clusterform's Lambda executable. Each request is a cold start.
-type function struct{ path string }
+type function struct{ path, version string }
 
-func buildFunction(ctx context.Context, directory string) (function, error) {
-	f := function{path: filepath.Join(directory, "bootstrap")}
+// buildFunction always builds to one path, so that an unchanged function is not linked again.
+func buildFunction(ctx context.Context, version string) (function, error) {
+	f := function{path: "build/conformance/bootstrap", version: version}
 	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", f.path, "./lambda")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
@@ -28,9 +28,9 @@ func buildFunction(ctx context.Context, directory string) (function, error) {
 	return f, nil
 }
 
-func properties(r request, c config) map[string]any {
+func (f function) properties(r request, c config) map[string]any {
 	all := map[string]any{
-		"ServiceToken": localcloud.FunctionARN, "ClusterName": r.name, "Region": c.region(),
+		"ServiceToken": localcloud.FunctionARN, "ClusterName": r.name, "Region": c.region(), "Version": f.version,
 		"ParallelClusterConfigJson": string(c.CompactJSON()),
 		// The official release has no such guard.
 		"AllowStorageDeletion": "true",
@@ -48,11 +48,11 @@ func (f function) invoke(ctx context.Context, cloud *localcloud.Cloud, r request
 	requestID := fmt.Sprint("request-", len(earlier))
 	event := map[string]any{
 		"RequestType": "Create", "RequestId": requestID, "ResponseURL": cloud.ReplyURL(requestID), "StackId": parent.ID,
-		"ResourceType": "Custom::ParallelCluster", "LogicalResourceId": r.name, "ResourceProperties": properties(r, r.config),
+		"ResourceType": "Custom::ParallelCluster", "LogicalResourceId": r.name, "ResourceProperties": f.properties(r, r.config),
 	}
 	if r.deployed != nil {
 		event["RequestType"], event["PhysicalResourceId"] = "Update", earlier[0].PhysicalResourceID
-		event["OldResourceProperties"] = properties(r, *r.deployed)
+		event["OldResourceProperties"] = f.properties(r, *r.deployed)
 	}
 	payload, err := json.Marshal(event)
 	if err != nil {

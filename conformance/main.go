@@ -17,7 +17,7 @@ import (
 )
 
 type options struct {
-	official    string
+	release     string
 	validate    bool
 	seed, mixes uint64
 	most, runs  int
@@ -37,8 +37,9 @@ func main() {
 func run(ctx context.Context, args []string) error {
 	var o options
 	flags := flag.NewFlagSet("conformance", flag.ExitOnError)
-	flags.StringVar(&o.official, "official", os.Getenv("CLUSTERFORM_OFFICIAL"),
-		"an environment `directory` that holds the official release (default $CLUSTERFORM_OFFICIAL, else one is installed)")
+	flags.StringVar(&o.release, "release", "3.14.2", "the official `version` to compare with")
+	flags.Func("official", "a Python environment `directory` that holds that release (default $CLUSTERFORM_OFFICIAL, else one is installed)",
+		func(directory string) error { return os.Setenv("CLUSTERFORM_OFFICIAL", directory) })
 	flags.BoolVar(&o.validate, "validate", false, "leave the validators on in every case")
 	command := compareAll
 	if len(args) > 0 && args[0] == "bench" {
@@ -64,14 +65,10 @@ func run(ctx context.Context, args []string) error {
 	return command(ctx, o, scratch)
 }
 
-// prepare installs the official release if need be, and builds the function.
-func prepare(ctx context.Context, o options, scratch string) (*official, function, error) {
-	theirs, err := findOfficial(ctx, o.official, scratch)
-	if err != nil {
-		return nil, function{}, err
-	}
-	ours, err := buildFunction(ctx, scratch)
-	return theirs, ours, err
+// prepare returns the two sides.
+func prepare(ctx context.Context, o options, scratch string) (*officialProcess, function, error) {
+	ours, err := buildFunction(ctx, o.release)
+	return &officialProcess{version: o.release, scratch: scratch}, ours, err
 }
 
 func compareAll(ctx context.Context, o options, scratch string) error {
@@ -83,14 +80,11 @@ func compareAll(ctx context.Context, o options, scratch string) error {
 	if err != nil {
 		return err
 	}
-	if err := theirs.start(ctx); err != nil {
-		return err
-	}
 	defer theirs.stop()
 
 	failed := 0
 	for _, c := range cases {
-		reference, err := try(ctx, theirs, c)
+		reference, err := theirs.replay(ctx, c)
 		if err != nil {
 			return fmt.Errorf("%s with the official release: %w", c.name, err)
 		}

@@ -3,27 +3,29 @@ package main
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"clusterform/internal/localcloud"
 	"clusterform/internal/testkit/lambdahost"
+	"clusterform/internal/testkit/official"
 )
 
 //go:embed official.py
 var driver string
 
-// official is the official release. Starting it costs more than a case does, so one process serves them all.
-type official struct {
-	python      string
-	environment []string
+// officialProcess is an official release. Starting it costs more than a case does, so one process serves them all, and
+// it starts only when a case has no recording.
+type officialProcess struct {
+	version, scratch string
 
 	process  *exec.Cmd
 	requests io.WriteCloser
@@ -31,50 +33,86 @@ type official struct {
 	log      bytes.Buffer
 }
 
-func findOfficial(ctx context.Context, prefix, scratch string) (*official, error) {
-	var err error
-	if prefix == "" {
-		if prefix, err = install(ctx); err != nil {
-			return nil, err
-		}
+// replay runs a case from its recording, and makes one if there is none that fits.
+func (o *officialProcess) replay(ctx context.Context, c testCase) ([]outcome, error) {
+	key := sha256.New()
+	fmt.Fprint(key, driver, c.validate)
+	for _, config := range c.configs {
+		fmt.Fprintf(key, "%q", config.text)
 	}
-	bin, err := filepath.Abs(filepath.Join(prefix, "bin"))
+	path, err := official.Cache("recordings", o.version, fmt.Sprintf("%x.json.gz", key.Sum(nil)))
 	if err != nil {
 		return nil, err
 	}
-	o := &official{python: filepath.Join(bin, "python"), environment: []string{
-		// The release orders some lists by hash. An empty home keeps it away from the user's AWS files.
-		"PYTHONHASHSEED=0", "HOME=" + scratch, "TMPDIR=" + scratch, "PATH=" + bin + ":/usr/bin:/bin",
-	}}
-	const ask = "from importlib.metadata import version; print(version('aws-parallelcluster'))"
-	out, err := exec.CommandContext(ctx, o.python, "-c", ask).Output()
+	if outcomes, err := try(ctx, &player{steps: readRecording(path)}, c); !errors.Is(err, errStale) {
+		return outcomes, err
+	}
+	live := &recorder{release: o}
+	outcomes, err := try(ctx, live, c)
 	if err != nil {
-		return nil, fmt.Errorf("%s has no bin/python with aws-parallelcluster installed: %w", prefix, err)
+		return nil, err
 	}
-	if found := strings.TrimSpace(string(out)); found != release {
-		return nil, fmt.Errorf("%s has ParallelCluster %s, and the comparison needs %s", prefix, found, release)
-	}
-	return o, nil
+	return outcomes, live.steps.write(path)
 }
 
-func (o *official) start(ctx context.Context) (err error) {
-	o.process = exec.CommandContext(ctx, o.python, "-c", driver)
-	o.process.Env, o.process.Stderr, o.process.WaitDelay = o.environment, &o.log, time.Second
-	if o.requests, err = o.process.StdinPipe(); err != nil {
-		return err
-	}
-	replies, err := o.process.StdoutPipe()
+func (o *officialProcess) start(ctx context.Context) error {
+	installed, err := official.Install(ctx, o.version)
 	if err != nil {
 		return err
 	}
-	o.replies = json.NewDecoder(replies)
-	return o.process.Start()
+	// Without this cache, most of a start goes into unpacking the CDK.
+	unpacked, err := official.Cache("jsii")
+	if err != nil {
+		return err
+	}
+	process := exec.CommandContext(ctx, installed.Python(), "-c", driver)
+	process.Env = append(installed.Environment(o.scratch), "JSII_RUNTIME_PACKAGE_CACHE=enabled", "JSII_RUNTIME_PACKAGE_CACHE_ROOT="+unpacked)
+	process.Stderr, process.WaitDelay = &o.log, time.Second
+	if o.requests, err = process.StdinPipe(); err != nil {
+		return err
+	}
+	replies, err := process.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	o.process, o.replies = process, json.NewDecoder(replies)
+	return process.Start()
 }
 
-// stop may be called twice.
-func (o *official) stop() {
-	_ = o.requests.Close()
-	_ = o.process.Wait()
+func (o *officialProcess) stop() {
+	if o.process != nil {
+		_ = o.requests.Close()
+		_ = o.process.Wait()
+		o.process = nil
+	}
+}
+
+// ask has the release serve a request, in the account that the environment points to.
+func (o *officialProcess) ask(ctx context.Context, environment []string, r request) (reply officialReply, err error) {
+	if o.process == nil {
+		if err := o.start(ctx); err != nil {
+			return reply, err
+		}
+	}
+	if r.deployed != nil {
+		// It names an update's wait condition after the second, which must not be the create's.
+		time.Sleep(time.Second)
+	}
+	if err = json.NewEncoder(o.requests).Encode(officialRequest(environment, r)); err == nil {
+		err = o.replies.Decode(&reply)
+	}
+	if err != nil {
+		o.stop()
+		return reply, fmt.Errorf("its process ended: %w\n%s", err, o.log.Bytes())
+	}
+	return reply, nil
+}
+
+func officialRequest(environment []string, r request) map[string]any {
+	return map[string]any{
+		"environment": environment, "name": r.name, "region": r.config.region(), "config": string(r.config.text),
+		"update": r.deployed != nil, "validate": r.validate,
+	}
 }
 
 // officialReply is a reply of the ParallelCluster API, whether it accepts or refuses.
@@ -86,49 +124,34 @@ type officialReply struct {
 	UpdateValidationErrors        []struct{ Parameter string }
 }
 
-func officialRequest(cloud *localcloud.Cloud, r request) map[string]any {
-	return map[string]any{
-		"environment": cloud.Environment(), "name": r.name, "region": r.config.region(), "config": string(r.config.text),
-		"update": r.deployed != nil, "validate": r.validate,
-	}
-}
-
-func (o *official) deploy(_ context.Context, cloud *localcloud.Cloud, r request) (verdict, error) {
-	if r.deployed != nil {
-		// It names an update's wait condition after the second, which must not be the create's.
-		time.Sleep(time.Second)
-	}
-	var reply officialReply
-	err := json.NewEncoder(o.requests).Encode(officialRequest(cloud, r))
-	if err == nil {
-		err = o.replies.Decode(&reply)
-	}
-	if err != nil {
-		o.stop()
-		return verdict{}, fmt.Errorf("its process ended: %w\n%s", err, o.log.Bytes())
-	}
-	v := verdict{accepted: reply.Accepted, message: reply.Message}
-	for _, each := range slices.Concat(reply.ValidationMessages, reply.ConfigurationValidationErrors) {
+func (r officialReply) verdict() verdict {
+	v := verdict{accepted: r.Accepted, message: r.Message}
+	for _, each := range slices.Concat(r.ValidationMessages, r.ConfigurationValidationErrors) {
 		v.message += " " + each.Message
 		// This one stands for the schema, and is no validator.
 		if each.Type != "ConfigSchemaValidator" {
 			v.findings = append(v.findings, each)
 		}
 	}
-	for _, each := range reply.UpdateValidationErrors {
+	for _, each := range r.UpdateValidationErrors {
 		v.message += " " + each.Parameter
 		v.fields = append(v.fields, each.Parameter[strings.LastIndex(each.Parameter, ".")+1:])
 	}
-	return v, nil
+	return v
 }
 
-func (o *official) coldCreate(ctx context.Context, cloud *localcloud.Cloud, r request) (lambdahost.Result, error) {
-	payload, err := json.Marshal(officialRequest(cloud, r))
+func (o *officialProcess) coldCreate(ctx context.Context, cloud *localcloud.Cloud, r request) (lambdahost.Result, error) {
+	installed, err := official.Install(ctx, o.version)
+	if err != nil {
+		return lambdahost.Result{}, err
+	}
+	payload, err := json.Marshal(officialRequest(cloud.Environment(), r))
 	if err != nil {
 		return lambdahost.Result{}, err
 	}
 	result, err := lambdahost.Function{
-		Command: []string{o.python, "-c", driver}, Env: slices.Concat(o.environment, cloud.Environment()), Name: "official",
+		Command: []string{installed.Python(), "-c", driver}, Name: "official",
+		Env: slices.Concat(installed.Environment(o.scratch), cloud.Environment()),
 	}.Invoke(ctx, payload)
 	if err != nil {
 		return result, fmt.Errorf("%w\n%s", err, result.Log)

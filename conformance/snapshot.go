@@ -108,13 +108,16 @@ func sorted(items []any) []any {
 	return slices.SortedFunc(slices.Values(items), func(a, b any) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 }
 
+// recent is longer than a recording lasts, and tells a timestamp from an account id.
+const recent = 5 * 365 * 24 * time.Hour
+
 var digits = regexp.MustCompile(`\d{12,14}`)
 
-// blurred replaces what differs between two runs of the same tool: the given texts, and today's timestamps.
+// blurred replaces what differs between two runs of the same tool: the given texts, and timestamps.
 func (s snapshot) blurred(aliases *strings.Replacer) snapshot {
 	blur := func(text string) string {
 		return digits.ReplaceAllStringFunc(aliases.Replace(text), func(number string) string {
-			if at, err := time.Parse("20060102150405"[:len(number)], number); err == nil && time.Since(at).Abs() < 24*time.Hour {
+			if at, err := time.Parse("20060102150405"[:len(number)], number); err == nil && time.Since(at).Abs() < recent {
 				return fmt.Sprintf("<time in %d digits>", len(number))
 			}
 			return number

@@ -47,6 +47,7 @@ var services = map[string]service{
 	"sns":                  snsService,
 	"ssm":                  ssmService,
 	"sts":                  stsService,
+	"tagging":              taggingService,
 }
 
 var credentialScope = regexp.MustCompile(`Credential=([^/]+)/\d+/([^/]+)/([^/]+)/`)
@@ -180,6 +181,8 @@ func actions(call Call) (action string, also []string) {
 		return "", nil
 	case "Invoke":
 		return "lambda:InvokeFunction", nil
+	case "GetResources":
+		return "tag:GetResources", nil
 	case "RunInstances":
 		if call.Input.Has("TagSpecification") {
 			also = []string{"ec2:CreateTags"}
