@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"clusterform/internal/release"
 )
 
 // Cluster is a whole config.
 type Cluster struct {
 	Section
+	// Release is the one that the config was decoded for.
+	Release *release.Release `key:"-"`
+
 	LoginNodes          LoginNodes         `update:"all-login-stop"`
 	Image               Image              `required:"true" update:"unsupported"`
 	HeadNode            HeadNode           `required:"true" update:"supported *=unsupported"`

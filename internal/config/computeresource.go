@@ -21,6 +21,14 @@ type ComputeResource struct {
 	Tags                              []Tag                     `by:"Key"`
 	StaticNodePriority                int                       `default:"1" min:"1" max:"4294967295" update:"supported"`
 	DynamicNodePriority               int                       `default:"1000" min:"1" max:"4294967295" update:"supported"`
+	LaunchTemplateOverrides           *LaunchTemplateOverrides  `since:"3.15.0"`
+}
+
+// LaunchTemplateOverrides is a version of the user's launch template, whose data replaces that of the generated one.
+type LaunchTemplateOverrides struct {
+	Section
+	LaunchTemplateID string `key:"LaunchTemplateId" required:"true"`
+	Version          int    `required:"true" min:"1"`
 }
 
 // Instance is one of the instance types that a flexible compute resource chooses from.

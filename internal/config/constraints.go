@@ -31,7 +31,7 @@ func (d *decoder) excludes(s Section, key string, others ...string) {
 	}
 }
 
-func storageField(key string) *Field { return Schema().Child("SharedStorage").Child(key) }
+func (d *decoder) storageField(key string) *Field { return d.schema.Child("SharedStorage").Child(key) }
 
 // existingTakesOnly reports the settings that describe new storage, if FileSystemId names an existing one.
 func (d *decoder) existingTakesOnly(s Section, settings string, mountOptions ...string) {
@@ -39,7 +39,7 @@ func (d *decoder) existingTakesOnly(s Section, settings string, mountOptions ...
 	if !s.Given(idKey) {
 		return
 	}
-	for _, key := range storageField(settings).keys() {
+	for _, key := range d.storageField(settings).keys() {
 		if s.Given(key) && key != idKey && !slices.Contains(mountOptions, key) {
 			d.report(s.Path(key), "does not apply to the existing file system that %s names; remove one of them", idKey)
 		}
@@ -113,7 +113,7 @@ func (a *Action) check(d *decoder) {
 
 // A queue's root volume takes any VolumeType, but the head node's only those of a shared volume.
 func (s *HeadNodeStorage) check(d *decoder) {
-	volumeTypes := storageField("EbsSettings").Child("VolumeType").oneOf
+	volumeTypes := d.storageField("EbsSettings").Child("VolumeType").oneOf
 	if given := s.node.Get("RootVolume", "VolumeType"); given != nil && given.Kind == document.String {
 		if fault := notOneOf(given.Text, volumeTypes); fault != "" {
 			d.report(s.RootVolume.Path("VolumeType"), "%s", fault)
@@ -129,7 +129,7 @@ func (s *SharedStorage) check(d *decoder) {
 		return
 	}
 	own := s.StorageType + "Settings"
-	for _, storageType := range storageField("StorageType").oneOf {
+	for _, storageType := range d.storageField("StorageType").oneOf {
 		if key := storageType + "Settings"; key != own && s.filled(key) {
 			d.report(s.Path(key), "does not go with StorageType %s, which takes %s", s.StorageType, own)
 		}

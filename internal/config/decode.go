@@ -6,24 +6,28 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"strings"
 
 	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 // mostProblems bounds the work on a document that is no config at all.
 const mostProblems = 200
 
-// Decode checks a document against the schema and fills in the defaults. The error is a Problems. The Cluster refers
-// to the document, which must not change afterwards.
-func Decode(config *document.Node) (*Cluster, error) {
-	d := &decoder{config: cmp.Or(config, document.NewNull())}
-	cluster := new(Cluster)
+// Decode is DecodeFor the default release.
+func Decode(config *document.Node) (*Cluster, error) { return DecodeFor(release.Default(), config) }
+
+// DecodeFor checks a document against a release's schema and fills in the defaults. The error is a Problems.
+// The Cluster refers to the document, which must not change afterwards.
+func DecodeFor(r *release.Release, config *document.Node) (*Cluster, error) {
+	d := &decoder{schema: SchemaOf(r), config: cmp.Or(config, document.NewNull())}
+	cluster := &Cluster{Release: r}
 	if config.Get("Scheduling", "Scheduler").Scalar() == "awsbatch" {
-		d.report("Scheduling.Scheduler", "the built-in builder makes Slurm clusters only; "+
-			"for awsbatch, set ApiUrl to your own ParallelCluster API")
+		d.report("Scheduling.Scheduler", "%s", d.schema.Child("Scheduling").batchAdvice())
 	} else {
-		d.value(Schema(), d.config, "", reflect.ValueOf(cluster).Elem())
+		d.value(d.schema, d.config, "", reflect.ValueOf(cluster).Elem())
 	}
 	if len(d.problems) == 0 {
 		return cluster, nil
@@ -36,6 +40,7 @@ func Decode(config *document.Node) (*Cluster, error) {
 }
 
 type decoder struct {
+	schema   *Field
 	config   *document.Node
 	problems Problems
 }
@@ -87,6 +92,10 @@ func (d *decoder) value(field *Field, node *document.Node, path string, into ref
 	node = field.Typed(node)
 	switch fault := field.fault(node); {
 	case fault != "":
+		if other := field.otherRelease(func(f *Field) bool { return f.fault(node) == "" }); other != "" {
+			fault, _, _ = strings.Cut(fault, "; did you mean")
+			fault += ": " + other
+		}
 		d.report(path, "%s", fault)
 	case field.Kind == KindSection:
 		d.section(field, node, path, allocated(into))
@@ -116,8 +125,8 @@ func (d *decoder) section(section *Field, node *document.Node, path string, into
 		missing := func(p Problem) bool { return p.Path == path || p.Path == join(path, key) }
 		d.problems = append(d.problems[:reported], slices.DeleteFunc(d.problems[reported:], missing)...)
 	}
-	if dependent, ok := value.(interface{ deriveDefaults() }); ok {
-		dependent.deriveDefaults()
+	if dependent, ok := value.(interface{ deriveDefaults(*decoder) }); ok {
+		dependent.deriveDefaults(d)
 	}
 }
 
@@ -140,10 +149,14 @@ func (d *decoder) unknownKeys(section *Field, node *document.Node, path string) 
 	return misspelt
 }
 
-// adviceOn looks for the two usual causes of an unknown key: a typo, and a level of indentation too many or too few.
+// adviceOn looks for the usual causes of an unknown key: another release, a typo, and a level of indentation too many
+// or too few.
 func (f *Field) adviceOn(key string) (advice, meant string) {
-	if find(f.foreign, key) != nil {
+	if field := find(f.foreign, key); field != nil && field.batch {
 		return "it needs Scheduler: awsbatch, and ApiUrl", ""
+	} else if field != nil {
+		return f.otherRelease(func(section *Field) bool { return section.has(key) }) +
+			"; remove it, or make the cluster with a Version that has it", ""
 	}
 	if meant = suggest.Nearest(key, f.keys()); meant != "" {
 		return "did you mean " + meant + "?", meant

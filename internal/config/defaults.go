@@ -9,15 +9,17 @@ import (
 // This file holds the defaults that depend on other fields. Decode calls deriveDefaults on every section, given
 // or not, once the sections below it are complete.
 
-func (c *Cluster) deriveDefaults() {
+func (c *Cluster) deriveDefaults(d *decoder) {
 	for i := range c.LoginNodes.Pools {
 		ssh := &c.LoginNodes.Pools[i].SSH
-		ssh.KeyName = cmp.Or(ssh.KeyName, c.HeadNode.SSH.KeyName)
+		if d.schema.Child("LoginNodes").Child("Pools").Child("Ssh").has("KeyName") {
+			ssh.KeyName = cmp.Or(ssh.KeyName, c.HeadNode.SSH.KeyName)
+		}
 		ssh.AllowedIPs = cmp.Or(ssh.AllowedIPs, c.HeadNode.SSH.AllowedIPs)
 	}
 }
 
-func (q *Queue) deriveDefaults() {
+func (q *Queue) deriveDefaults(*decoder) {
 	switch {
 	case !q.flexible():
 		q.AllocationStrategy = ""
@@ -30,11 +32,11 @@ func (q *Queue) flexible() bool {
 	return slices.ContainsFunc(q.ComputeResources, func(r ComputeResource) bool { return r.Flexible() })
 }
 
-func (v *RootVolume) deriveDefaults() {
+func (v *RootVolume) deriveDefaults(*decoder) {
 	v.IOPS, v.Throughput = volumePerformance(v.VolumeType, v.IOPS, v.Throughput)
 }
 
-func (e *EBSSettings) deriveDefaults() {
+func (e *EBSSettings) deriveDefaults(*decoder) {
 	e.IOPS, e.Throughput = volumePerformance(e.VolumeType, e.IOPS, e.Throughput)
 	if e.VolumeID == "" {
 		e.DeletionPolicy = cmp.Or(e.DeletionPolicy, Delete)
@@ -51,13 +53,13 @@ func volumePerformance(volumeType string, givenIOPS, givenThroughput *int) (iops
 	return cmp.Or(givenIOPS, iops), cmp.Or(givenThroughput, throughput)
 }
 
-func (e *EFSSettings) deriveDefaults() {
+func (e *EFSSettings) deriveDefaults(*decoder) {
 	if e.FileSystemID == "" {
 		e.DeletionPolicy = cmp.Or(e.DeletionPolicy, Delete)
 	}
 }
 
-func (l *LustreSettings) deriveDefaults() {
+func (l *LustreSettings) deriveDefaults(*decoder) {
 	if l.FileSystemID == "" {
 		l.DeletionPolicy = cmp.Or(l.DeletionPolicy, Delete)
 	}
@@ -67,14 +69,14 @@ func (l *LustreSettings) deriveDefaults() {
 }
 
 // The settings of the entry's own StorageType get their defaults, and empty ones of another type are dropped.
-func (s *SharedStorage) deriveDefaults() {
-	for _, field := range Schema().Child("SharedStorage").Fields {
+func (s *SharedStorage) deriveDefaults(d *decoder) {
+	for _, field := range d.schema.Child("SharedStorage").Fields {
 		switch settings := reflect.ValueOf(s).Elem().FieldByIndex(field.index); {
 		case field.Kind != KindSection:
 		case field.Key != s.StorageType+"Settings":
 			settings.SetZero()
 		case settings.IsNil():
-			new(decoder).section(field, nil, s.Path(field.Key), allocated(settings))
+			d.section(field, nil, s.Path(field.Key), allocated(settings))
 		}
 	}
 }

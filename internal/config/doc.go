@@ -17,6 +17,12 @@
 //	implied:"true"        the implied values show this field even when its section, or the section itself, is absent
 //	hidden:"true"         the value is never shown
 //	flag:"true"           a text field that also takes true and false
+//	system:"true"         the allowed values are the release's operating systems
+//	since:"3.15.0"        the release that added the key
+//	until:"3.16.0"        the release that removed it
+//
+// The structs hold the fields of every release, and one that a config's release lacks stays zero. The bounds, defaults
+// and rules that differ between releases are in releases.go.
 //
 // A blank field is a key that only the API builder supports. The rules that span fields are in constraints.go, and
 // the defaults that depend on other fields in defaults.go.

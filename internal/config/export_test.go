@@ -13,7 +13,7 @@ func (f *Field) Required() bool { return f.required }
 
 // Takes reports whether a field that is no section accepts a value, whatever the fields beside it hold.
 func (f *Field) Takes(value *document.Node) bool {
-	d := &decoder{config: value}
+	d := &decoder{schema: SchemaOf(f.release), config: value}
 	d.field(f, value, "", reflect.New(f.goType()).Elem())
 	return len(d.problems) == 0
 }

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 // Kind is the type of a field's value, or of each item if the field is a list.
@@ -41,8 +42,13 @@ type Field struct {
 	Hidden   bool
 	Fields   []*Field
 
-	// foreign holds the fields of this section that only the API builder supports.
-	foreign  []*Field
+	// foreign holds the fields of this section that belong to other releases, or that only the API builder supports.
+	foreign []*Field
+	release *release.Release
+	// path has no list indexes, as in Scheduling.SlurmQueues.Name.
+	path string
+	// batch marks a key of AWS Batch that the release has.
+	batch    bool
 	parent   *Field
 	index    []int
 	required bool
@@ -52,16 +58,31 @@ type Field struct {
 	min, max *int64
 }
 
-// Schema returns the declaration of a whole config.
-func Schema() *Field { return schema() }
+// Schema returns the declaration of a whole config of the default release.
+func Schema() *Field { return SchemaOf(release.Default()) }
 
-var schema = sync.OnceValue(func() *Field {
-	root := &Field{Kind: KindSection}
+// SchemaOf returns the declaration of a whole config of a release.
+func SchemaOf(r *release.Release) *Field {
+	root, ok := schemas.Load(r)
+	if !ok {
+		root, _ = schemas.LoadOrStore(r, declareCluster(r))
+	}
+	return root.(*Field)
+}
+
+// schemas holds those that have been needed so far, by release.
+var schemas sync.Map
+
+func declareCluster(r *release.Release) *Field {
+	root := &Field{Kind: KindSection, release: r}
 	root.declareFields(reflect.TypeFor[Cluster](), nil, sectionRules{}, "")
 	return root
-})
+}
 
-// Child returns the declaration of a key of this section. It is nil for an unknown key, and below one.
+// anySchema serves where only keys and types matter, since Child finds those of every release.
+func anySchema() *Field { return SchemaOf(release.Newest()) }
+
+// Child returns the declaration of a key that this section has in any release. It is nil for an unknown key, and below one.
 func (f *Field) Child(key string) *Field {
 	if f == nil {
 		return nil
@@ -98,12 +119,16 @@ func (f *Field) declareFields(section reflect.Type, index []int, rules sectionRu
 		member := section.Field(i)
 		member.Index = append(slices.Clip(index), i)
 		switch key := cmp.Or(member.Tag.Get("key"), member.Name); {
-		case member.Type == reflect.TypeFor[Section]() || key == without:
+		case member.Type == reflect.TypeFor[Section]() || member.Tag.Get("key") == "-" || key == without:
 		case member.Anonymous:
 			own, _ := parseRules(member.Tag.Get("update"))
 			f.declareFields(member.Type, member.Index, sectionRules{"*": cmp.Or(own, rules["*"])}, "")
-		case member.Name == "_":
+		case !f.release.Has(release.Span{Since: member.Tag.Get("since"), Until: member.Tag.Get("until")}):
 			f.foreign = append(f.foreign, f.declare(key, member, rules))
+		case member.Name == "_":
+			field := f.declare(key, member, rules)
+			field.batch = true
+			f.foreign = append(f.foreign, field)
 		default:
 			f.Fields = append(f.Fields, f.declare(key, member, rules))
 		}
@@ -111,7 +136,8 @@ func (f *Field) declareFields(section reflect.Type, index []int, rules sectionRu
 }
 
 func (f *Field) declare(key string, member reflect.StructField, rules sectionRules) *Field {
-	tag := member.Tag
+	path := join(f.path, key)
+	tag := tagsOf(f.release, path, member.Tag)
 	own, below := parseRules(tag.Get("update"))
 	field := &Field{
 		Key:      key,
@@ -119,6 +145,8 @@ func (f *Field) declare(key string, member reflect.StructField, rules sectionRul
 		Rule:     cmp.Or(rules[key], own, rules["*"]),
 		Replaces: tag.Get("replaces") == "true" || f.Replaces,
 		Hidden:   tag.Get("hidden") == "true",
+		release:  f.release,
+		path:     path,
 		parent:   f,
 		index:    member.Index,
 		required: tag.Get("required") == "true",
@@ -127,6 +155,9 @@ func (f *Field) declare(key string, member reflect.StructField, rules sectionRul
 		format:   tag.Get("format"),
 		min:      parseBound(tag.Get("min")),
 		max:      parseBound(tag.Get("max")),
+	}
+	if tag.Get("system") == "true" {
+		field.oneOf = f.release.Systems
 	}
 	item := member.Type
 	if field.List = item.Kind() == reflect.Slice; field.List {

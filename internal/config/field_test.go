@@ -2,8 +2,9 @@ package config
 
 import (
 	"maps"
-	"reflect"
 	"testing"
+
+	"clusterform/internal/release"
 )
 
 // A mistake in a tag would otherwise switch its check off without a word.
@@ -25,7 +26,9 @@ func TestTagsAreWellFormed(t *testing.T) {
 			check(field)
 		}
 	}
-	check(Schema())
+	for _, r := range release.All() {
+		check(SchemaOf(r))
+	}
 	for name := range unused {
 		t.Errorf("no field has the format %q", name)
 	}
@@ -34,6 +37,6 @@ func TestTagsAreWellFormed(t *testing.T) {
 // BenchmarkSchema is what a cold start pays once.
 func BenchmarkSchema(b *testing.B) {
 	for b.Loop() {
-		new(Field).declareFields(reflect.TypeFor[Cluster](), nil, sectionRules{}, "")
+		declareCluster(release.Newest())
 	}
 }

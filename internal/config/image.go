@@ -5,7 +5,7 @@ import "strings"
 // Image is the operating system and the default AMI of all nodes.
 type Image struct {
 	Section
-	OS        string `key:"Os" required:"true" oneof:"alinux2 alinux2023 ubuntu2204 ubuntu2404 rhel8 rocky8 rhel9 rocky9"`
+	OS        string `key:"Os" required:"true" system:"true"`
 	CustomAMI string `key:"CustomAmi" format:"ami"`
 }
 

@@ -9,7 +9,9 @@ import (
 
 // Implied returns the config as the nodes read it: with every default, and null for what has none. It shows the
 // struct's values, so it includes what Resolved filled in and any Tags that the caller appended.
-func (c *Cluster) Implied() *document.Node { return Schema().impliedSection(reflect.ValueOf(c).Elem()) }
+func (c *Cluster) Implied() *document.Node {
+	return SchemaOf(c.Release).impliedSection(reflect.ValueOf(c).Elem())
+}
 
 func (f *Field) impliedSection(value reflect.Value) *document.Node {
 	whole := value.Addr().Interface()

@@ -4,15 +4,19 @@ import (
 	"strconv"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
-// JSONSchema returns the declarations as a JSON Schema (draft 7), for completion in editors. It describes each field
-// with its own type: it has neither the rules that span fields nor Decode's tolerance of quoted numbers and flags.
-func JSONSchema() *document.Node {
+// JSONSchema is JSONSchemaOf the default release.
+func JSONSchema() *document.Node { return JSONSchemaOf(release.Default()) }
+
+// JSONSchemaOf returns a release's declarations as a JSON Schema (draft 7), for completion in editors. It describes each
+// field with its own type: it has neither the rules that span fields nor DecodeFor's tolerance of quoted numbers and flags.
+func JSONSchemaOf(r *release.Release) *document.Node {
 	root := document.NewMap()
 	root.Set("$schema", document.NewString("http://json-schema.org/draft-07/schema#"))
-	root.Set("title", document.NewString("AWS ParallelCluster "+Version+" cluster configuration for Slurm"))
-	root.Fields = append(root.Fields, Schema().valueSchema().Fields...)
+	root.Set("title", document.NewString("AWS ParallelCluster "+r.Version+" cluster configuration for Slurm"))
+	root.Fields = append(root.Fields, SchemaOf(r).valueSchema().Fields...)
 	return root
 }
 

@@ -32,6 +32,6 @@ type PoolNetworking struct {
 // PoolSSH says who can log in to a pool. Both fields default to the head node's.
 type PoolSSH struct {
 	Section
-	KeyName    string
+	KeyName    string `until:"3.15.0"`
 	AllowedIPs string `key:"AllowedIps" format:"cidr-or-prefix-list"`
 }

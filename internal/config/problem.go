@@ -46,7 +46,7 @@ func Locate(config *document.Node, path string) document.Position {
 	if config == nil {
 		return document.Position{}
 	}
-	node, field, at := config, Schema(), config.Position
+	node, field, at := config, anySchema(), config.Position
 	for path != "" {
 		var next *document.Node
 		if rest, isItem := strings.CutPrefix(path, "["); isItem {

@@ -14,7 +14,7 @@ import (
 // serves a config of any release.
 func Restore(config *document.Node) *document.Node {
 	restored := config.Clone()
-	Schema().restore(restored)
+	anySchema().restore(restored)
 	return restored
 }
 

@@ -12,6 +12,10 @@ const (
 	Unsupported Rule = "unsupported"
 	// ReadOnlyBucket is Unsupported, and has no effect when it is forced.
 	ReadOnlyBucket Rule = "read-only-bucket"
+	// UnlessIsolated is Supported, and Unsupported in the isolated regions.
+	UnlessIsolated Rule = "unless-isolated"
+	// ChefAttributes is Supported for the few attributes that the head node applies in an update, else Unsupported.
+	ChefAttributes Rule = "chef-attributes"
 
 	// FleetStop needs a stopped compute fleet.
 	FleetStop Rule = "fleet-stop"

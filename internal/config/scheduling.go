@@ -15,7 +15,7 @@ type Scheduling struct {
 	ScalingStrategy string        `default:"all-or-nothing" oneof:"all-or-nothing best-effort greedy-all-or-nothing" update:"supported"`
 	SlurmSettings   SlurmSettings `implied:"true" update:"ignored"`
 	SlurmQueues     []Queue       `required:"true" by:"Name" min:"1" update:"resize *=queue-strategy"`
-	_               []batchQueue  `key:"AwsBatchQueues" by:"Name"`
+	_               []batchQueue  `key:"AwsBatchQueues" by:"Name" until:"3.16.0"`
 }
 
 // SlurmSettings applies to the whole scheduler. Each item of CustomSlurmSettings is a free-form map.

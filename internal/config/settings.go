@@ -1,5 +1,7 @@
 package config
 
+import "clusterform/internal/release"
+
 // DeploymentSettings adapts the cluster to a restricted account.
 type DeploymentSettings struct {
 	Section
@@ -20,12 +22,21 @@ type DevSettings struct {
 	Section
 	Cookbook                        Cookbook `update:"unsupported"`
 	NodePackage                     string   `update:"unsupported"`
-	AWSBatchCLIPackage              string   `key:"AwsBatchCliPackage" update:"unsupported"`
+	AWSBatchCLIPackage              string   `key:"AwsBatchCliPackage" until:"3.16.0" update:"unsupported"`
 	ClusterTemplate                 string
 	AMISearchFilters                AMISearchFilters `key:"AmiSearchFilters" update:"unsupported"`
 	InstanceTypesData               string
 	Timeouts                        Timeouts
-	ComputeStartupTimeMetricEnabled bool `default:"false"`
+	ComputeStartupTimeMetricEnabled bool   `default:"false"`
+	EFAInterfaceType                string `key:"EfaInterfaceType" since:"3.15.0" update:"queue-strategy"`
+}
+
+// EFALayout returns the release's layout, unless EfaInterfaceType asks for the older one. Any other value has no effect.
+func (c *Cluster) EFALayout() release.EFALayout {
+	if c.DevSettings.EFAInterfaceType == "efa" {
+		return release.EFACombined
+	}
+	return c.Release.EFA
 }
 
 // Cookbook replaces or tunes the Chef cookbook. ExtraChefAttributes is JSON text.
@@ -38,8 +49,9 @@ type Cookbook struct {
 // AMISearchFilters changes where the official AMI is looked for.
 type AMISearchFilters struct {
 	Section
-	Tags  []Tag `by:"Key"`
-	Owner string
+	Tags       []Tag `by:"Key"`
+	Owner      string
+	NamePrefix string `since:"3.15.0"`
 }
 
 // Timeouts is how many seconds a node has to boot.
@@ -47,4 +59,5 @@ type Timeouts struct {
 	Section
 	HeadNodeBootstrapTimeout    int `default:"2100" min:"1" update:"unsupported"`
 	ComputeNodeBootstrapTimeout int `default:"2100" min:"1"`
+	ComputeInstanceInfoTimeout  int `default:"90" min:"1" since:"3.16.0"`
 }

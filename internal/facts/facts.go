@@ -1,6 +1,8 @@
 // Package facts holds what is known about an AWS account, as plain data.
 package facts
 
+import "encoding/json"
+
 // Facts is what the compiler needs to know about the account for one config.
 // Each map is keyed by the value that the config gives, and holds every such value.
 type Facts struct {
@@ -29,6 +31,15 @@ type Facts struct {
 	Reservations map[string]Reservation
 	// CapacityBlocks is keyed by the id of an Ultraserver reservation. A block that has not begun is absent.
 	CapacityBlocks map[string]CapacityBlock
+	// LaunchTemplates holds the LaunchTemplateData of each LaunchTemplateOverrides, as JSON with the names of EC2's API,
+	// and without the members that the version does not set.
+	LaunchTemplates map[LaunchTemplateVersion]json.RawMessage
+}
+
+// LaunchTemplateVersion names one version of a launch template.
+type LaunchTemplateVersion struct {
+	ID      string
+	Version int
 }
 
 // Image is an AMI.

@@ -15,7 +15,9 @@ type InstanceType struct {
 	MemoryMiB                        int
 	NetworkCards                     []NetworkCard
 	EFA, EBSOptimized, InstanceStore bool
-	GPUs, Accelerators               []Device
+	// MaxEFAInterfaces is less than the number of network cards where the first card has no EFA.
+	MaxEFAInterfaces   int
+	GPUs, Accelerators []Device
 	// UsageClasses holds on-demand, spot and capacity-block.
 	UsageClasses        []string
 	PlacementStrategies []string
@@ -59,6 +61,7 @@ func ParseInstanceType(record json.RawMessage) (InstanceType, error) {
 		NetworkInfo   struct {
 			NetworkCards []NetworkCard
 			EFASupported bool
+			EFAInfo      struct{ MaximumEFAInterfaces *int }
 		}
 		EBSInfo                  struct{ EBSOptimizedSupport string }
 		GPUInfo                  struct{ GPUs []Device }
@@ -84,6 +87,11 @@ func ParseInstanceType(record json.RawMessage) (InstanceType, error) {
 		UsageClasses:        r.SupportedUsageClasses,
 		PlacementStrategies: r.PlacementGroupInfo.SupportedStrategies,
 		Record:              record,
+	}
+	if most := r.NetworkInfo.EFAInfo.MaximumEFAInterfaces; most != nil {
+		t.MaxEFAInterfaces = *most
+	} else if t.EFA {
+		t.MaxEFAInterfaces = 1
 	}
 	for _, architecture := range r.ProcessorInfo.SupportedArchitectures {
 		if architecture == "x86_64" || architecture == "arm64" {
