@@ -13,6 +13,7 @@ import (
 
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
@@ -23,16 +24,11 @@ type testCase struct {
 	name     string
 	configs  []config
 	validate bool
-	// since and until are the first and the last release that the case is for, or "".
-	since, until string
+	releases release.Span
 }
 
 // releaseMark is a comment such as "# since: 3.15.0".
 var releaseMark = regexp.MustCompile(`(?m)^# (since|until): (\S+)$`)
-
-func (c testCase) suits(version string) bool {
-	return (c.since == "" || c.since <= version) && (c.until == "" || version <= c.until)
-}
 
 // config is given to the official release as it was written, and to the function as JSON.
 type config struct {
@@ -61,7 +57,7 @@ func selectCases(o options) ([]testCase, error) {
 			cases = append(cases, c)
 		}
 	}
-	cases = slices.DeleteFunc(cases, func(c testCase) bool { return !c.suits(o.release) })
+	cases = slices.DeleteFunc(cases, func(c testCase) bool { return !(&release.Release{Version: o.release}).Has(c.releases) })
 	for i := range cases {
 		cases[i].validate = cases[i].validate || o.validate
 	}
@@ -86,7 +82,9 @@ func storedCases(directory string) ([]testCase, error) {
 			for _, mark := range releaseMark.FindAllStringSubmatch(string(configs[0].text), -1) {
 				marks[mark[1]] = mark[2]
 			}
-			cases = append(cases, testCase{name: name, configs: configs, validate: kind == "invalid", since: marks["since"], until: marks["until"]})
+			cases = append(cases, testCase{
+				name: name, configs: configs, validate: kind == "invalid", releases: release.Span{Since: marks["since"], Until: marks["until"]},
+			})
 		}
 	}
 	return cases, nil

@@ -13,7 +13,10 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"strings"
 	"syscall"
+
+	"clusterform/internal/release"
 )
 
 type options struct {
@@ -37,7 +40,7 @@ func main() {
 func run(ctx context.Context, args []string) error {
 	var o options
 	flags := flag.NewFlagSet("conformance", flag.ExitOnError)
-	flags.StringVar(&o.release, "release", "3.14.2", "the official `version` to compare with")
+	flags.StringVar(&o.release, "release", release.Newest().Version, "the official `version` to compare with, or all that are built in")
 	flags.Func("official", "a Python environment `directory` that holds that release (default $CLUSTERFORM_OFFICIAL, else one is installed)",
 		func(directory string) error { return os.Setenv("CLUSTERFORM_OFFICIAL", directory) })
 	flags.BoolVar(&o.validate, "validate", false, "leave the validators on in every case")
@@ -62,12 +65,24 @@ func run(ctx context.Context, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	return command(ctx, o, scratch)
+	versions := []string{o.release}
+	if o.release == "all" {
+		versions = release.Versions()
+	}
+	var failures []error
+	for _, o.release = range versions {
+		failures = append(failures, command(ctx, o, scratch))
+	}
+	return errors.Join(failures...)
 }
 
 // prepare returns the two sides.
 func prepare(ctx context.Context, o options, scratch string) (*officialProcess, function, error) {
-	ours, err := buildFunction(ctx, o.release)
+	nearest := release.Nearest(o.release).Version
+	if nearest != o.release {
+		fmt.Printf("%s is not built in, and is compared with Clusterform's %s.\n", o.release, nearest)
+	}
+	ours, err := buildFunction(ctx, nearest)
 	return &officialProcess{version: o.release, scratch: scratch}, ours, err
 }
 
@@ -92,6 +107,10 @@ func compareAll(ctx context.Context, o options, scratch string) error {
 		if err != nil {
 			return fmt.Errorf("%s with Clusterform: %w", c.name, err)
 		}
+		// The version alone is no difference.
+		for i := range candidate {
+			candidate[i].cluster = candidate[i].cluster.blurred(strings.NewReplacer(ours.version, o.release))
+		}
 		differences := compare(reference, candidate)
 		// Two refusals agree, but show nothing about a config that is meant to deploy.
 		if create := reference[0]; !create.accepted && !c.validate && len(differences) == 0 {
@@ -100,9 +119,9 @@ func compareAll(ctx context.Context, o options, scratch string) error {
 		report(c.name, reference, differences, o.most)
 		failed += min(len(differences), 1)
 	}
-	fmt.Printf("%d the same, %d different\n", len(cases)-failed, failed)
+	fmt.Printf("%s: %d the same, %d different\n", o.release, len(cases)-failed, failed)
 	if failed > 0 {
-		return errors.New("some cases differ from the official release")
+		return errors.New("some cases differ from ParallelCluster " + o.release)
 	}
 	return nil
 }

@@ -66,8 +66,8 @@ func Install(ctx context.Context, version string) (Installation, error) {
 	fmt.Fprintf(os.Stderr, "Installing ParallelCluster %s from PyPI into %s\n", version, directory)
 	for _, command := range [][]string{
 		{"python3", "-m", "venv", "--clear", directory},
-		// CDK v1 imports pkg_resources, which setuptools has since dropped.
-		{cached.Python(), "-m", "pip", "install", "--quiet", "aws-parallelcluster==" + version, "setuptools<80"},
+		// The releases import six without requiring it, and pkg_resources, which setuptools has since dropped.
+		{cached.Python(), "-m", "pip", "install", "--quiet", "aws-parallelcluster==" + version, "six", "setuptools<80"},
 	} {
 		if output, err := exec.CommandContext(ctx, command[0], command[1:]...).CombinedOutput(); err != nil {
 			return cached, fmt.Errorf("install ParallelCluster %s, which needs python3 with venv and pip: %w\n%s", version, err, output)
