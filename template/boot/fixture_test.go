@@ -1,11 +1,13 @@
 package boot_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"testing"
 
 	"clusterform/internal/config"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/bootsandbox"
 	"clusterform/template/boot"
 	"clusterform/template/cfn"
@@ -16,6 +18,8 @@ const awkward = "it's \"${AWS::Region}\" $(touch /tmp/ran) `touch /tmp/ran` \\n 
 
 // options are the settings that reach a node's scripts.
 type options struct {
+	// release is the default one if nil.
+	release                        *release.Release
 	region, proxy, cookbook, extra string
 	offlineSiblings, startupMetric bool
 }
@@ -27,8 +31,13 @@ func everyOption() options {
 	}
 }
 
+func (o options) in(r *release.Release) options {
+	o.release = r
+	return o
+}
+
 func (o options) cluster() boot.Cluster {
-	c := &config.Cluster{Image: config.Image{OS: "rocky9"}}
+	c := &config.Cluster{Release: cmp.Or(o.release, release.Default()), Image: config.Image{OS: "rocky9"}}
 	c.HeadNode.Networking.Proxy.HTTPProxyAddress = o.proxy
 	c.DevSettings.Cookbook = config.Cookbook{ChefCookbook: o.cookbook, ExtraChefAttributes: o.extra}
 	c.DevSettings.Timeouts.ComputeNodeBootstrapTimeout = 900

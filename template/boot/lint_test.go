@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/bootsandbox"
 )
 
@@ -45,7 +46,7 @@ func scriptsOf(t *testing.T, node bootsandbox.Node) []string {
 }
 
 func TestShellcheckIsClean(t *testing.T) {
-	for _, o := range []options{everyOption(), awkwardOptions()} {
+	for _, o := range []options{everyOption(), awkwardOptions(), everyOption().in(release.Newest())} {
 		for kind, node := range o.nodes(t) {
 			for _, script := range scriptsOf(t, node) {
 				if output, err := lint(t, script, "shellcheck"); err != nil {
@@ -62,7 +63,7 @@ func TestCloudInitAcceptsTheConfig(t *testing.T) {
 	if output, err := lint(t, "#cloud-config\nwrite_files: 1\n", checker...); !strings.Contains(output, "write_files") || err == nil {
 		t.Fatalf("cloud-init does not check schemas: %v\n%s", err, output)
 	}
-	for _, o := range []options{everyOption(), awkwardOptions()} {
+	for _, o := range []options{everyOption(), awkwardOptions(), everyOption().in(release.Newest())} {
 		for kind, node := range o.nodes(t) {
 			if output, err := lint(t, parse(t, node).CloudConfig, checker...); err != nil {
 				t.Errorf("%s: %v\n%s", kind, err, output)

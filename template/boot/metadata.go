@@ -3,13 +3,11 @@ package boot
 import (
 	"cmp"
 
+	"clusterform/internal/release"
 	"clusterform/template/cfn"
 )
 
 const (
-	dnaPath   = "/tmp/dna.json"
-	extraPath = "/tmp/extra.json"
-
 	// chefClient takes the run list as its last argument.
 	chefClient = "cinc-client --local-mode --config /etc/chef/client.rb --log_level info --logfile /var/log/chef-client.log" +
 		" --force-formatter --no-color --chef-zero-port 8889 --json-attributes /etc/chef/dna.json --override-runlist"
@@ -24,7 +22,7 @@ const (
 // Metadata is that of the launch template. User data applies deployFiles and default, and cfn-hup applies update.
 func (n HeadNode) Metadata() cfn.Map {
 	files := n.attributeFiles(n.DNA)
-	files["/tmp/wait_condition_handle.txt"] = initFile("000600", n.WaitHandle)
+	files[n.bootPath("wait_condition_handle.txt")] = initFile("000600", n.WaitHandle)
 	files["/opt/parallelcluster/shared/launch-templates-config.json"] = initFile("000644", n.LaunchTemplates)
 	return cfn.Map{"AWS::CloudFormation::Init": cfn.Map{
 		"configSets": cfn.Map{
@@ -32,7 +30,7 @@ func (n HeadNode) Metadata() cfn.Map {
 			"default":     []string{"install"},
 			"update":      []string{"attributes", "reconfigure"},
 		},
-		"attributes": attributesSection(files),
+		"attributes": n.attributesSection(files),
 		// cfn-init runs a section's commands in the order of their names, up to the first that fails.
 		"install": cfn.Map{"commands": cfn.Map{
 			"1-init":             inChefDirectory(recipe + "init"),
@@ -55,28 +53,35 @@ func (n HeadNode) signal(exitCode, reason string) text {
 }
 
 // Metadata is that of the launch template. User data applies deployFiles, and cfn-hup applies update.
+// It is nil in a release whose login nodes run neither.
 func (n LoginNode) Metadata() cfn.Map {
+	if n.Config.Release.LoginBoot != release.LoginCfnInit {
+		return nil
+	}
 	return cfn.Map{"AWS::CloudFormation::Init": cfn.Map{
 		"configSets": cfn.Map{
 			"deployFiles": []string{"attributes"},
 			"update":      []string{"attributes", "reconfigure"},
 		},
-		"attributes":  attributesSection(n.attributeFiles(n.DNA)),
+		"attributes":  n.attributesSection(n.attributeFiles(n.DNA)),
 		"reconfigure": reconfigureSection(applyUpdate),
 	}}
 }
 
 // attributeFiles are given as text: cfn-init would get the numbers and flags of an object as strings.
 func (c Cluster) attributeFiles(dna cfn.Map) cfn.Map {
-	return cfn.Map{dnaPath: initFile("000644", cfn.JSONText(dna)), extraPath: initFile("000644", c.extraAttributes())}
+	return cfn.Map{
+		c.bootPath(dnaFile):   initFile("000644", cfn.JSONText(dna)),
+		c.bootPath(extraFile): initFile("000644", c.extraAttributes()),
+	}
 }
 
 func (c Cluster) extraAttributes() string {
 	return cfn.EscapeJSON(cmp.Or(c.Config.DevSettings.Cookbook.ExtraChefAttributes, "{}"))
 }
 
-func attributesSection(files cfn.Map) cfn.Map {
-	return cfn.Map{"files": files, "commands": cfn.Map{"merge": cfn.Map{"command": text{"set -e\n", source("attributes")}.value()}}}
+func (c Cluster) attributesSection(files cfn.Map) cfn.Map {
+	return cfn.Map{"files": files, "commands": cfn.Map{"merge": cfn.Map{"command": text{"set -e\n", c.source("attributes")}.value()}}}
 }
 
 func reconfigureSection(command ...any) cfn.Map {

@@ -9,16 +9,19 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/facts"
+	"clusterform/internal/release"
 	"clusterform/template/cfn"
 )
 
 // HeadLaunchTemplate is the logical id of the resource whose metadata the head node reads.
 const HeadLaunchTemplate = "HeadNodeLaunchTemplate"
 
+// The files in the release's boot directory.
 const (
-	chefVersion = "18.4.12"
-	// setupPath is where compute and login nodes keep the script that their watchdog runs.
-	setupPath = "/tmp/bootstrap.sh"
+	dnaFile   = "dna.json"
+	extraFile = "extra.json"
+	// setupFile is the script that the watchdog of a compute or login node runs.
+	setupFile = "bootstrap.sh"
 )
 
 // Cluster is what all nodes have in common.
@@ -40,9 +43,10 @@ type HeadNode struct {
 // UserData holds nothing that an update may change, since new user data would replace the head node.
 func (n HeadNode) UserData() (any, error) {
 	return userData{
+		Cluster:         n.Cluster,
 		proxy:           n.Config.HeadNode.Networking.Proxy,
 		offlineSiblings: n.OfflineSiblings,
-		main:            bash(n.settings(), n.cfnInitSettings(HeadLaunchTemplate), source("log", "ami", "head")),
+		main:            bash(n.settings(), n.cfnInitSettings(HeadLaunchTemplate), n.source("log", "ami", "head")),
 	}.render()
 }
 
@@ -62,24 +66,20 @@ func (n ComputeNode) UserData() (any, error) {
 		set("CLUSTER", n.Name),
 		set("OS", n.Config.Image.OS),
 		set("STARTUP_METRIC", strconv.FormatBool(n.Config.DevSettings.ComputeStartupTimeMetricEnabled)),
-		recipeRunner(""),
-		"merge_attributes() {\n", source("attributes"), "}\n",
-		source("compute"),
+		n.recipeRunner(""),
+		n.attributeMerger(),
+		n.source("compute"),
 	)
 	return userData{
+		Cluster:         n.Cluster,
 		proxy:           n.Proxy,
 		offlineSiblings: n.OfflineSiblings,
-		files: text{
-			// On an update the head node reads this entry from the launch template, as plain text.
-			textFile(dnaPath, "0644", text{cfn.JSONText(n.DNA), "\n"}),
-			quotedFile(extraPath, "0644", n.extraAttributes()+"\n"),
-			textFile(setupPath, "0744", setup),
-		},
-		main: bash(n.watchdog()),
+		files:           text{n.attributeEntries(n.DNA), textFile(n.bootPath(setupFile), "0744", setup)},
+		main:            bash(n.watchdog()),
 	}.render()
 }
 
-// LoginNode gets its dna.json through cfn-init, and reports to its Auto Scaling group.
+// LoginNode gets its dna.json as its release.LoginBoot says, and reports to its Auto Scaling group.
 type LoginNode struct {
 	Cluster
 	Proxy config.Proxy
@@ -91,27 +91,48 @@ type LoginNode struct {
 
 // UserData fails if the result is over EC2's limit.
 func (n LoginNode) UserData() (any, error) {
+	var files, attributes text
+	if n.Config.Release.LoginBoot == release.LoginCfnInit {
+		attributes = text{n.cfnInitSettings(n.LaunchTemplateID), set("ROLE", n.RoleName)}
+	} else {
+		files, attributes = n.attributeEntries(n.DNA), n.attributeMerger()
+	}
 	setup := bash(
 		n.settings(),
-		n.cfnInitSettings(n.LaunchTemplateID),
-		set("ROLE", n.RoleName),
-		recipeRunner("/opt/parallelcluster/shared_login_nodes/cluster-config.yaml"),
-		source("login"),
+		attributes,
+		n.recipeRunner("/opt/parallelcluster/shared_login_nodes/cluster-config.yaml"),
+		n.source("login"),
 	)
 	return userData{
-		proxy: n.Proxy,
-		files: text{textFile(setupPath, "0744", setup)},
+		Cluster: n.Cluster,
+		proxy:   n.Proxy,
+		files:   text{files, textFile(n.bootPath(setupFile), "0744", setup)},
 		main: bash(n.watchdog(),
-			set("REGION", n.Region), set("GROUP", n.AutoScalingGroup), set("HOOK", n.LaunchHook), source("in_service")),
+			set("REGION", n.Region), set("GROUP", n.AutoScalingGroup), set("HOOK", n.LaunchHook), n.source("in_service")),
 	}.render()
+}
+
+func (c Cluster) bootPath(file string) string { return c.Config.Release.BootDirectory + "/" + file }
+
+// attributeEntries are entries of write_files. On an update the head node reads dna.json's from the launch template, as
+// plain text, and finds it by its path.
+func (c Cluster) attributeEntries(dna cfn.Map) text {
+	return text{
+		textFile(c.bootPath(dnaFile), "0644", text{cfn.JSONText(dna), "\n"}),
+		quotedFile(c.bootPath(extraFile), "0644", c.extraAttributes()+"\n"),
+	}
+}
+
+func (c Cluster) attributeMerger() text {
+	return text{"merge_attributes() {\n", c.source("attributes"), "}\n"}
 }
 
 // settings are those that ami.sh reads.
 func (c Cluster) settings() text {
 	return text{
 		set("REGION", c.Region),
-		set("RELEASE", config.Version),
-		set("CHEF", chefVersion),
+		set("RELEASE", c.Config.Release.Version),
+		set("CHEF", c.Config.Release.Chef),
 		set("COOKBOOK", c.Config.DevSettings.Cookbook.ChefCookbook),
 	}
 }
@@ -124,17 +145,17 @@ func (c Cluster) endpoint() string {
 	return "https://cloudformation." + c.Region + "." + facts.URLSuffix(c.Region)
 }
 
-// watchdog runs the script at setupPath, and powers the node off if that fails or takes too long.
+// watchdog runs setupFile, and powers the node off if that fails or takes too long.
 func (c Cluster) watchdog() text {
 	return text{
 		set("TIMEOUT", strconv.Itoa(c.Config.DevSettings.Timeouts.ComputeNodeBootstrapTimeout)),
-		set("SCRIPT", setupPath),
-		source("log", "power_off", "watchdog"),
+		set("SCRIPT", c.bootPath(setupFile)),
+		c.source("log", "power_off", "watchdog"),
 	}
 }
 
 // recipeRunner defines the functions with which compute and login nodes run Chef themselves.
 // Custom actions are read from actionConfig, or from the AMI's usual place for "".
-func recipeRunner(actionConfig string) text {
-	return text{set("ACTION_CONFIG", actionConfig), "BOOT_CHEF_CLIENT=(" + chefClient + ")\n", source("log", "power_off", "ami", "recipes")}
+func (c Cluster) recipeRunner(actionConfig string) text {
+	return text{set("ACTION_CONFIG", actionConfig), "BOOT_CHEF_CLIENT=(" + chefClient + ")\n", c.source("log", "power_off", "ami", "recipes")}
 }

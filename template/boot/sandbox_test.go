@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"clusterform/internal/config"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/bootsandbox"
 )
 
@@ -36,7 +36,7 @@ func start(t *testing.T, node bootsandbox.Node, machine bootsandbox.Machine) boo
 }
 
 func ami(failing ...string) bootsandbox.Machine {
-	return bootsandbox.Machine{Release: config.Version, Failing: failing}
+	return bootsandbox.Machine{Release: release.Default().Version, Failing: failing}
 }
 
 // steps names each call in one word.
@@ -71,6 +71,10 @@ func call(t *testing.T, trace bootsandbox.Trace, text string) bootsandbox.Call {
 
 func TestStepsAndOutcomes(t *testing.T) {
 	plain, full := options{region: "us-east-1"}.nodes(t), everyOption().nodes(t)
+	newest := func(failing ...string) bootsandbox.Machine {
+		return bootsandbox.Machine{Release: release.Newest().Version, Failing: failing}
+	}
+	plainNewest, fullNewest := options{region: "us-east-1"}.in(release.Newest()).nodes(t), everyOption().in(release.Newest()).nodes(t)
 	boot, update := runner(bootsandbox.Boot), runner(bootsandbox.Update)
 	for name, test := range map[string]struct {
 		run     runner
@@ -99,6 +103,12 @@ func TestStepsAndOutcomes(t *testing.T) {
 		"login, last fails":  {boot, plain["login"], ami("::finalize"), "timeout deployFiles " + recipes + " " + powerOff, 1},
 		"login update":       {update, plain["login"], ami(), "update -postupdate", 0},
 		"login update fails": {update, plain["login"], ami("::update"), "update", 1},
+
+		"newest head":            {boot, plainNewest["head"], newest(), "deployFiles default " + recipes + " --exit-code=0", 0},
+		"newest head, older AMI": {boot, plainNewest["head"], ami(), "deployFiles sleep --exit-code=1", 1},
+		"newest login":           {boot, plainNewest["login"], newest(), "timeout " + recipes + " curl curl complete-lifecycle-action", 0},
+		"newest compute, no cookbook": {boot, fullNewest["compute"], newest("curl"),
+			"timeout get-bucket-location presign " + strings.Repeat("curl sleep ", 9) + "tar " + recipes + " put-metric-data", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			trace := test.run.on(t, test.node, test.machine)
@@ -132,9 +142,15 @@ func TestHeadNodeSignalsWhyItFailed(t *testing.T) {
 }
 
 func TestUsersTextArrivesAsText(t *testing.T) {
-	for kind, node := range awkwardOptions().nodes(t) {
-		trace := start(t, node, ami())
-		if args := call(t, trace, "curl --retry").Args; args[len(args)-1] != awkward {
+	for _, r := range []*release.Release{release.Default(), release.Newest()} {
+		t.Run(r.Version, func(t *testing.T) { checkTextArrives(t, r) })
+	}
+}
+
+func checkTextArrives(t *testing.T, r *release.Release) {
+	for kind, node := range awkwardOptions().in(r).nodes(t) {
+		trace := start(t, node, bootsandbox.Machine{Release: r.Version})
+		if args := call(t, trace, "-L -o").Args; args[len(args)-1] != awkward {
 			t.Errorf("%s: the cookbook came from %q", kind, args[len(args)-1])
 		}
 		if proxy := call(t, trace, "::init").Env["https_proxy"]; proxy != awkward {

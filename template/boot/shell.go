@@ -1,42 +1,9 @@
 package boot
 
 import (
-	"embed"
 	"fmt"
 	"strings"
-	"sync"
 )
-
-//go:embed scripts
-var scripts embed.FS
-
-// unfollowed tells shellcheck that the next line loads a file that only the AMI has.
-const unfollowed = "# shellcheck source=/dev/null\n"
-
-// source returns files from scripts/, without their comments, blank lines and indentation: user data is short of space.
-func source(names ...string) text {
-	var code text
-	for _, name := range names {
-		code = append(code, compacted()[name+".sh"])
-	}
-	return code
-}
-
-var compacted = sync.OnceValue(func() map[string]string {
-	all := map[string]string{}
-	files, _ := scripts.ReadDir("scripts") // Embedded files can always be read.
-	for _, file := range files {
-		content, _ := scripts.ReadFile("scripts/" + file.Name())
-		var code strings.Builder
-		for line := range strings.Lines(string(content)) {
-			if line = strings.TrimLeft(line, " "); line[0] != '#' && line[0] != '\n' || line == unfollowed {
-				code.WriteString(line)
-			}
-		}
-		all[file.Name()] = code.String()
-	}
-	return all
-})
 
 func bash(parts ...any) text { return text{"#!/bin/bash\n", text(parts)} }
 

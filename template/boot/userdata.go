@@ -29,6 +29,7 @@ datasource_list: [Ec2, None]
 
 // userData is the three parts that cloud-init gets: a hook for every boot, its own settings, and the first boot's script.
 type userData struct {
+	Cluster
 	proxy           config.Proxy
 	offlineSiblings bool
 	// files are entries of write_files. The head node has none.
@@ -39,7 +40,7 @@ type userData struct {
 func (u userData) render() (any, error) {
 	archive := text{
 		"Content-Type: multipart/mixed; boundary=\"" + boundary + "\"\nMIME-Version: 1.0\n",
-		part("cloud-boothook", bash(set("PROXY", u.proxy.HTTPProxyAddress), source("proxy"))),
+		part("cloud-boothook", bash(set("PROXY", u.proxy.HTTPProxyAddress), u.source("proxy"))),
 		part("cloud-config", u.cloudConfig()),
 		part("x-shellscript", u.main),
 		"\n--" + boundary + "--\n",
@@ -55,7 +56,7 @@ func (u userData) render() (any, error) {
 func (u userData) cloudConfig() text {
 	parts := text{baseConfig}
 	if u.offlineSiblings {
-		parts = append(parts, "bootcmd:\n- ", source("offline_siblings").block("  "))
+		parts = append(parts, "bootcmd:\n- ", u.source("offline_siblings").block("  "))
 	}
 	if len(u.files) > 0 {
 		parts = append(parts, consoleOutput, "write_files:\n", u.files)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"clusterform/internal/release"
 	"clusterform/template/cfn"
 )
 
@@ -69,6 +70,21 @@ func TestUpdatesLeaveTheHeadNodesUserDataAlone(t *testing.T) {
 	after.Config.DevSettings.ComputeStartupTimeMetricEnabled = false
 	if deploy(t, before.UserData, nil).UserData != deploy(t, after.UserData, nil).UserData {
 		t.Error("the user data changed, which would replace the head node")
+	}
+}
+
+func TestTheHeadNodeFindsDNAInTheLaunchTemplates(t *testing.T) {
+	for _, r := range release.All() {
+		nodes := everyOption().in(r).nodes(t)
+		for kind, want := range map[string]bool{"compute": true, "login": r.LoginBoot == release.LoginUserData} {
+			first := parse(t, nodes[kind]).Files[0]
+			if got := first.Path == r.BootDirectory+"/dna.json" && json.Valid([]byte(first.Content)); got != want {
+				t.Errorf("%s of %s writes %s first", kind, r, first.Path)
+			}
+			if want && nodes[kind].Init.Sections != nil {
+				t.Errorf("%s of %s has metadata for cfn-init too", kind, r)
+			}
+		}
 	}
 }
 

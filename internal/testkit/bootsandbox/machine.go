@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"clusterform/internal/release"
 )
 
 //go:embed standin.sh
@@ -39,6 +41,7 @@ func (m Machine) install(d *disk) {
 	d.write("/etc/profile.d/aws-cli-default-config.sh", `export LOADED="$LOADED cli"`+"\n", 0o644)
 	d.write("/etc/parallelcluster/slurm_plugin/slurm_node_spec.json", `{"instance_id": "i-1", "compute": {"instance-type": "c5.large"}}`, 0o644)
 	if m.Release != "" {
+		d.mkdir(release.Nearest(m.Release).BootDirectory)
 		d.write("/opt/parallelcluster/.bootstrapped", "aws-parallelcluster-cookbook-"+m.Release+"\n", 0o644)
 	}
 	for number, threads := range m.Threads {

@@ -42,7 +42,16 @@ presign_cookbook() {
 install_cookbook() {
   local archive=/etc/chef/aws-parallelcluster-cookbook.tgz
   [ -n "$BOOT_COOKBOOK" ] || return 0
+  #if download-backoff
+  local delay
+  for delay in 1 2 4 8 16 32 64 128 256; do
+    curl -v -L -o "$archive" ${cookbook_url:+"$cookbook_url"} && break
+    say "the cookbook was not downloaded: waiting $delay s"
+    sleep "$delay"
+  done
+  #else
   curl --retry 3 -v -L -o "$archive" ${cookbook_url:+"$cookbook_url"}
+  #endif
   if cd /etc/chef && tar -xzf "$archive" --strip-components 1; then
     rm -f "$archive"
   else

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-handle=/tmp/wait_condition_handle.txt
+handle=@BOOT_DIRECTORY@/wait_condition_handle.txt
 
 signal() {
   "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code="$1" --reason="$2" "$(cat "$handle")" \
@@ -26,7 +26,11 @@ locate_s3_cookbook() { presign_cookbook "$(aws s3api get-bucket-location --bucke
 load_proxy
 load_cli_defaults
 load_ami_environment
-cd /tmp || exit
+#if own-directory
+# An AMI of an earlier release lacks the directory, and its node must still get as far as saying so.
+mkdir -p @BOOT_DIRECTORY@
+#endif
+cd @BOOT_DIRECTORY@ || exit
 # The handle is one of these files, so nothing can be signalled before them.
 apply deployFiles
 locate_cookbook
