@@ -22,8 +22,11 @@ import (
 	"clusterform/internal/parallel"
 )
 
-// Selected reports whether this process is one of a cluster's cleanup functions, and not the provider.
-func Selected() bool { return os.Getenv("CLUSTERFORM_MODE") == "cleanup" }
+// Selected reports whether this process is one of a cluster's cleanup functions, and not the provider. Lambda sets
+// _HANDLER to the function's Handler. Older functions have a variable of their own, which needs KMS to be read.
+func Selected() bool {
+	return os.Getenv("_HANDLER") == "cleanup" || os.Getenv("CLUSTERFORM_MODE") == "cleanup"
+}
 
 // Handler answers the requests of all three custom resources.
 type Handler struct {
@@ -55,7 +58,7 @@ func (h *Handler) Handle(ctx context.Context, payload json.RawMessage) error {
 	// A new id would make CloudFormation delete the old one, and so the fleet or the files of a live cluster.
 	reply := customresource.Reply{PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.LogicalResourceID)}
 	if err := parallel.Do(func() error { return h.serve(ctx, event, log) }); err != nil {
-		reply.Failed, reply.Reason, reply.Advice = true, err.Error()+".", "Clear that, then delete the cluster again."
+		reply.Failed, reply.Reason, reply.Advice = true, err.Error()+".", "Fix that, then delete the cluster again."
 	}
 	log.InfoContext(ctx, "answering", "failed", reply.Failed, "reason", reply.Reason)
 	return event.Send(ctx, reply, h.clock, firstPause)

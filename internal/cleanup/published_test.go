@@ -28,7 +28,7 @@ const smallCluster = `{
 }`
 
 // TestThePublishedProgramDoesEachJob has the real function create a cluster, and then runs that stack's cleanup
-// functions as Lambda would: with the zip, the environment and the role that the stack names.
+// functions as Lambda would: with the zip, the handler and the role that the stack names.
 func TestThePublishedProgramDoesEachJob(t *testing.T) {
 	cloud := localcloud.New(clock.System{})
 	t.Cleanup(cloud.Close)
@@ -104,15 +104,17 @@ func functionID(t *testing.T, stack localcloud.Stack, arn string) string {
 func deployedFunction(t *testing.T, cloud *localcloud.Cloud, properties map[string]any) lambdahost.Function {
 	code := properties["Code"].(map[string]any)
 	body, _ := cloud.Object(code["S3Bucket"].(string), code["S3Key"].(string))
-	function := lambdahost.Function{Command: []string{unpack(t, body, properties["Handler"].(string))}, Env: cloud.Environment()}
-	for name, value := range properties["Environment"].(map[string]any)["Variables"].(map[string]any) {
-		function.Env = append(function.Env, name+"="+value.(string))
+	function := lambdahost.Function{
+		Command: []string{unpack(t, body)}, Env: append(cloud.Environment(), "_HANDLER="+properties["Handler"].(string)),
+	}
+	if properties["Environment"] != nil {
+		function.Env = append(function.Env, "CLUSTERFORM_MODE=cleanup")
 	}
 	return function
 }
 
 // unpack keeps the mode that the zip gives the file.
-func unpack(t *testing.T, zipped []byte, name string) (path string) {
+func unpack(t *testing.T, zipped []byte) (path string) {
 	directory := t.TempDir()
 	archive, err := zip.NewReader(bytes.NewReader(zipped), int64(len(zipped)))
 	if err == nil {
@@ -121,7 +123,7 @@ func unpack(t *testing.T, zipped []byte, name string) (path string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return filepath.Join(directory, name)
+	return filepath.Join(directory, "bootstrap")
 }
 
 func invoke(t *testing.T, cloud *localcloud.Cloud, function lambdahost.Function, payload []byte) {

@@ -18,8 +18,8 @@ import (
 	"clusterform/internal/aws/awserr"
 )
 
-// maxSize keeps a key that names the wrong object from filling the function's memory.
-const maxSize = 16 << 20
+// MaxSize is the most that Get reads, so that a key that names the wrong object cannot fill the function's memory.
+const MaxSize = 16 << 20
 
 var (
 	// ErrMissing marks a key, a version or a bucket that does not exist.
@@ -57,8 +57,17 @@ func New(cfg aws.Config) *Store {
 	})}
 }
 
-// Get reads a version of an object, or the latest for "", and its ETag.
-func (s *Store) Get(ctx context.Context, at Location, version string) (Object, string, error) {
+// Download is an object that is being read. The caller closes it.
+type Download struct {
+	io.ReadCloser
+	// Object has no Body.
+	Object Object
+	ETag   string
+	Size   int64
+}
+
+// Open starts to read a version of an object, or the latest for "".
+func (s *Store) Open(ctx context.Context, at Location, version string) (Download, error) {
 	input := &s3.GetObjectInput{Bucket: &at.Bucket, Key: &at.Key}
 	if version != "" {
 		input.VersionId = &version
@@ -68,17 +77,35 @@ func (s *Store) Get(ctx context.Context, at Location, version string) (Object, s
 		err = errors.Join(err, ErrMissing)
 	}
 	if err != nil {
-		return Object{}, "", awserr.Wrap(err, "read %s", at)
+		return Download{}, awserr.Wrap(err, "read %s", at)
 	}
-	defer func() { _ = out.Body.Close() }()
-	body, err := io.ReadAll(io.LimitReader(out.Body, maxSize+1))
+	object := Object{ContentType: aws.ToString(out.ContentType), Metadata: out.Metadata}
+	return Download{ReadCloser: out.Body, Object: object, ETag: aws.ToString(out.ETag), Size: aws.ToInt64(out.ContentLength)}, nil
+}
+
+// Get reads a version of an object, or the latest for "", and its ETag.
+func (s *Store) Get(ctx context.Context, at Location, version string) (Object, string, error) {
+	download, err := s.Open(ctx, at, version)
 	if err != nil {
+		return Object{}, "", err
+	}
+	defer func() { _ = download.Close() }()
+	if download.Size > MaxSize {
+		return Object{}, "", TooLarge(at)
+	}
+	body := bytes.NewBuffer(make([]byte, 0, max(download.Size, 0)+bytes.MinRead))
+	if _, err := body.ReadFrom(io.LimitReader(download, MaxSize+1)); err != nil {
 		return Object{}, "", fmt.Errorf("read %s: %w: %w", at, awserr.ErrTransient, err)
 	}
-	if len(body) > maxSize {
-		return Object{}, "", fmt.Errorf("read %s: it is far larger than a config's limit of 1 MB; check the key", at)
+	if download.Object.Body = body.Bytes(); body.Len() > MaxSize {
+		return Object{}, "", TooLarge(at)
 	}
-	return Object{Body: body, ContentType: aws.ToString(out.ContentType), Metadata: out.Metadata}, aws.ToString(out.ETag), nil
+	return download.Object, download.ETag, nil
+}
+
+// TooLarge is the error for a key that names the wrong object.
+func TooLarge(at Location) error {
+	return fmt.Errorf("read %s: it is far larger than a config's limit of 1 MB; check the key", at)
 }
 
 // Put writes an object.

@@ -1,24 +1,27 @@
 // Package copies keeps a config's JSON and YAML copies at their fixed S3 keys.
 //
 // Clusters may share keys, as a replacement does with the cluster before it, so each copy's metadata says whose it is.
+// A copy that another cluster overwrites is kept, and restored when that cluster stops using the key.
 package copies
 
 import (
 	"bytes"
-	"context"
-	"errors"
+	"compress/gzip"
 	"fmt"
-	"slices"
+	"io"
 
 	"clusterform/internal/aws/s3object"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/document"
-	"clusterform/internal/parallel"
 )
 
 const (
 	clusterField = "clusterform-cluster"
 	requestField = "clusterform-request"
+
+	// A copy that is read may end up in a record, so one beyond compressAbove is compressed. No config comes near maxCompressed.
+	compressAbove = 64 << 10
+	maxCompressed = 2 << 20
 )
 
 // Keys are the places of a cluster's two copies.
@@ -38,6 +41,8 @@ type Copy struct {
 	At s3object.Location `json:"at"`
 	// Object is nil where there is nothing.
 	Object *s3object.Object `json:"object,omitempty"`
+	// Gzip says that the object's body is held compressed.
+	Gzip bool `json:"gzip,omitempty"`
 }
 
 // Writer returns who wrote the copy. It is zero for an object that Clusterform did not write.
@@ -56,92 +61,28 @@ func Render(config *document.Node, keys Keys, writer Writer) ([]Copy, error) {
 	}
 	metadata := map[string]string{clusterField: string(writer.Cluster), requestField: writer.Request}
 	return []Copy{
-		{keys.JSON, &s3object.Object{Body: config.JSON(), ContentType: "application/json", Metadata: metadata}},
-		{keys.YAML, &s3object.Object{Body: yaml, ContentType: "application/yaml", Metadata: metadata}},
+		{At: keys.JSON, Object: &s3object.Object{Body: config.JSON(), ContentType: "application/json", Metadata: metadata}},
+		{At: keys.YAML, Object: &s3object.Object{Body: yaml, ContentType: "application/yaml", Metadata: metadata}},
 	}, nil
 }
 
-// Store reads and writes copies.
-type Store struct{ Objects *s3object.Store }
-
-// Read returns what is at each place.
-func (s Store) Read(ctx context.Context, places []s3object.Location) ([]Copy, error) {
-	found := make([]Copy, len(places))
-	return found, parallel.Each(places, func(i int, at s3object.Location) (err error) {
-		found[i], err = s.read(ctx, at)
-		return err
-	})
-}
-
-func (s Store) read(ctx context.Context, at s3object.Location) (Copy, error) {
-	object, _, err := s.Objects.Get(ctx, at, "")
-	if errors.Is(err, s3object.ErrMissing) {
-		return Copy{At: at}, nil
+// body returns the content that belongs at the key.
+func (c Copy) body() ([]byte, error) {
+	if !c.Gzip {
+		return c.Object.Body, nil
 	}
-	return Copy{At: at, Object: &object}, err
-}
-
-// Write puts each copy in its place, unless the present one there says the same of the same cluster.
-func (s Store) Write(ctx context.Context, wanted, present []Copy) error {
-	return parallel.Each(wanted, func(_ int, want Copy) error {
-		if slices.ContainsFunc(present, func(have Copy) bool {
-			return have.At == want.At && have.Writer().Cluster == want.Writer().Cluster && bytes.Equal(have.Object.Body, want.Object.Body)
-		}) {
-			return nil
-		}
-		return s.write(ctx, want)
-	})
-}
-
-func (s Store) write(ctx context.Context, c Copy) error {
-	if c.Object == nil {
-		return s.Objects.Delete(ctx, c.At)
+	reader, err := gzip.NewReader(bytes.NewReader(c.Object.Body))
+	if err != nil {
+		return nil, err
 	}
-	return s.Objects.Put(ctx, c.At, *c.Object)
+	return io.ReadAll(reader)
 }
 
-// PutBack undoes a writer's work, given what was there before it. What a later request wrote stays.
-func (s Store) PutBack(ctx context.Context, before []Copy, writer Writer) error {
-	return parallel.Each(before, func(_ int, backup Copy) error {
-		present, err := s.read(ctx, backup.At)
-		// A Delete that overtook the writer has removed its copy, and did not know what that one had displaced.
-		lost := present.Object == nil && backup.Object != nil && backup.Writer().Cluster != writer.Cluster
-		if err != nil || present.Writer() != writer && !lost {
-			return err
-		}
-		return s.write(ctx, backup)
-	})
-}
-
-// Withdrawal is a cluster's leaving of its keys.
-type Withdrawal struct {
-	Cluster tags.Identity
-	// Held are the keys of its last success, where even an object that was edited by hand is its own.
-	// At those in Tried, only what it wrote is.
-	Held, Tried []s3object.Location
-	// Survivors are copies of living clusters, which take the place of its own.
-	Survivors []Copy
-}
-
-// Withdraw removes a cluster's copies and leaves those of any other.
-func (s Store) Withdraw(ctx context.Context, w Withdrawal) error {
-	places := slices.Clone(w.Held)
-	for _, at := range w.Tried {
-		if !slices.Contains(places, at) {
-			places = append(places, at)
-		}
+// satisfies reports whether writing a rendered copy over this one would change nothing but the request.
+func (c Copy) satisfies(want Copy) bool {
+	if c.Object == nil || c.Writer().Cluster != want.Writer().Cluster {
+		return false
 	}
-	return parallel.Each(places, func(_ int, at s3object.Location) error {
-		present, err := s.read(ctx, at)
-		if err != nil || present.Object == nil {
-			return err
-		}
-		if author := present.Writer().Cluster; author != w.Cluster && (author != "" || !slices.Contains(w.Held, at)) {
-			return nil
-		}
-		if i := slices.IndexFunc(w.Survivors, func(c Copy) bool { return c.At == at }); i >= 0 {
-			return s.write(ctx, w.Survivors[i])
-		}
-		return s.Objects.Delete(ctx, at)
-	})
+	body, err := c.body()
+	return err == nil && bytes.Equal(body, want.Object.Body)
 }
