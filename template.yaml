@@ -34,12 +34,12 @@ Parameters:
     Default: ""
     AllowedPattern: "(arn:.+)?"
   ReadableBuckets:
-    Description: Names of the buckets behind ConfigS3Uri, custom actions' scripts and FSx import paths.
+    Description: Names of the buckets behind ConfigS3Uri, AdditionalResources and custom actions' scripts.
     Type: CommaDelimitedList
     Default: ""
     AllowedPattern: "[a-z0-9.*-]*"
   WritableBuckets:
-    Description: Names of the buckets behind ParallelClusterConfigS3Bucket, CustomS3Bucket and FSx export paths.
+    Description: Names of the buckets behind ParallelClusterConfigS3Bucket, CustomS3Bucket and Lustre's links to S3, imports too.
     Type: CommaDelimitedList
     Default: ""
     AllowedPattern: "[a-z0-9.*-]*"
@@ -63,6 +63,21 @@ Parameters:
     Type: CommaDelimitedList
     Default: ""
     AllowedPattern: "(arn:.+)?"
+  AdditionalPolicyArns:
+    Description: Managed policies to add to the function's role, such as what AdditionalResources needs. At most 4 under IAM's default quota.
+    Type: CommaDelimitedList
+    Default: ""
+    AllowedPattern: "(arn:.+)?"
+  RolePermissionsBoundary:
+    Description: A permissions boundary for the function's own role. Empty for none.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:.+)?"
+  RoleArn:
+    Description: A role of your own for the function. The template then creates nothing in IAM, and the parameters that shape the role do nothing.
+    Type: String
+    Default: ""
+    AllowedPattern: "(arn:.+:role/.+)?"
   MemorySize:
     Description: The function's memory in MB. Lambda gives CPU in proportion to it.
     Type: Number
@@ -87,13 +102,38 @@ Conditions:
   HasTopics: !Not [!Equals [!Join ["", !Ref NotificationTopicArns], ""]]
   HasApis: !Not [!Equals [!Join ["", !Ref ApiIds], ""]]
   HasApiRoles: !Not [!Equals [!Join ["", !Ref ApiRoleArns], ""]]
-  UsesApi: !Or [!Condition HasApis, !Condition HasApiRoles]
+  HasAdditionalPolicies: !Not [!Equals [!Join ["", !Ref AdditionalPolicyArns], ""]]
+  HasRoleBoundary: !Not [!Equals [!Ref RolePermissionsBoundary, ""]]
+  CreatesRole: !Equals [!Ref RoleArn, ""]
+  CreatesUnextendedRole: !And [!Condition CreatesRole, !Not [!Condition HasAdditionalPolicies]]
+  UsesApi: !And [!Condition CreatesRole, !Or [!Condition HasApis, !Condition HasApiRoles]]
+  # Lambda limits the environment to 4 KB. The lists fit if they have at most 30 entries, where an empty one counts as 1.
+  ListsFitEnvironment: !Equals
+    - "-"
+    - !Select
+      - 30
+      - !Split
+        - ","
+        - !Join
+          - ","
+          - - !Join [",", !Ref AttachablePolicyArns]
+            - !Join [",", !Ref AdditionalIamPaths]
+            - !Join [",", !Ref PassableRoleArns]
+            - !Join [",", !Ref ReadableBuckets]
+            - !Join [",", !Ref WritableBuckets]
+            - !Join [",", !Ref KmsKeyArns]
+            - !Join [",", !Ref NotificationTopicArns]
+            - !Join [",", !Ref ApiIds]
+            - !Join [",", !Ref ApiRoleArns]
+            - "-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-,-"
 
 Resources:
   Function:
     Type: AWS::Serverless::Function
     Metadata:
       BuildMethod: makefile
+      # The transform fills in RoleArn's empty default, which cfn-lint then reports in the branch that is not taken.
+      cfn-lint: {config: {ignore_checks: [W1031]}}
     Properties:
       Description: Serves Custom::ParallelCluster
       CodeUri: .
@@ -102,10 +142,34 @@ Resources:
       Architectures: [arm64]
       MemorySize: !Ref MemorySize
       Timeout: 900
-      Role: !GetAtt Role.Arn
+      Role: !If [CreatesRole, !GetAtt Role.Arn, !Sub "${RoleArn}"]
       Environment:
         Variables:
           CONFIG_BUCKET: !Ref ConfigBucket
+          # With these two the function checks, before it writes anything, that its role can build a config.
+          PROVIDER_ROLE_ARN: !If [CreatesUnextendedRole, !GetAtt Role.Arn, ""]
+          PROVIDER_PARAMETERS: !If
+            - CreatesRole
+            - !Sub
+              - ClusterNamePrefix=${ClusterNamePrefix} RequiredPermissionsBoundary=${RequiredPermissionsBoundary} ${Lists}
+              - Lists: !If
+                  - ListsFitEnvironment
+                  - !Sub
+                    - >-
+                      AttachablePolicyArns=${Policies} AdditionalIamPaths=${Paths} PassableRoleArns=${Roles}
+                      ReadableBuckets=${Readable} WritableBuckets=${Writable} KmsKeyArns=${Keys}
+                      NotificationTopicArns=${Topics} ApiIds=${Apis} ApiRoleArns=${ApiRoles}
+                    - Policies: !Join [",", !Ref AttachablePolicyArns]
+                      Paths: !Join [",", !Ref AdditionalIamPaths]
+                      Roles: !Join [",", !Ref PassableRoleArns]
+                      Readable: !Join [",", !Ref ReadableBuckets]
+                      Writable: !Join [",", !Ref WritableBuckets]
+                      Keys: !Join [",", !Ref KmsKeyArns]
+                      Topics: !Join [",", !Ref NotificationTopicArns]
+                      Apis: !Join [",", !Ref ApiIds]
+                      ApiRoles: !Join [",", !Ref ApiRoleArns]
+                  - ""
+            - ""
       LoggingConfig:
         LogGroup: !Ref LogGroup
       # A long operation goes on in a further invocation. The function bounds that chain itself.
@@ -190,20 +254,21 @@ Resources:
   # Fn::Join takes only a literal separator, so the ARNs that are made from a list have * for the partition.
   Role:
     Type: AWS::IAM::Role
+    Condition: CreatesRole
     Properties:
+      PermissionsBoundary: !If [HasRoleBoundary, !Ref RolePermissionsBoundary, !Ref AWS::NoValue]
       AssumeRolePolicyDocument:
         Version: "2012-10-17"
         Statement:
           - Effect: Allow
             Principal: {Service: lambda.amazonaws.com}
             Action: sts:AssumeRole
-      ManagedPolicyArns:
-        - !Ref OperatePolicy
-        - !Ref BucketsPolicy
-        - !Ref NodesPolicy
-        - !Ref ServicesPolicy
-        - !Ref RolesPolicy
-        - !If [UsesApi, !Ref ApiPolicy, !Ref AWS::NoValue]
+      ManagedPolicyArns: !Split
+        - ","
+        - !Sub
+          - ${OperatePolicy},${BucketsPolicy},${NodesPolicy},${ServicesPolicy},${RolesPolicy}${Api}${More}
+          - Api: !If [UsesApi, !Sub ",${ApiPolicy}", ""]
+            More: !If [HasAdditionalPolicies, !Sub [",${Arns}", Arns: !Join [",", !Ref AdditionalPolicyArns]], ""]
       Policies:
         - PolicyName: Provider
           PolicyDocument:
@@ -220,20 +285,37 @@ Resources:
                 Resource: [!GetAtt ConfigBucket.Arn, !Sub "${ConfigBucket.Arn}/*"]
 
   # Apart from the role, which must exist before the function does.
-  HandOverPolicy:
-    Type: AWS::IAM::RolePolicy
+  SelfPolicy:
+    Type: AWS::IAM::Policy
+    Condition: CreatesRole
     Properties:
-      RoleName: !Ref Role
-      PolicyName: HandOver
+      Roles: [!Ref Role]
+      PolicyName: Self
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
-          - Effect: Allow
+          - Sid: ContinueInNewInvocation
+            Effect: Allow
             Action: lambda:InvokeFunction
             Resource: !GetAtt Function.Arn
+          - Sid: ReadOwnInlinePolicies
+            Effect: Allow
+            Action: iam:GetRolePolicy
+            Resource: !GetAtt Role.Arn
+          - Sid: ReadOwnManagedPolicies
+            Effect: Allow
+            Action: iam:GetPolicyVersion
+            Resource:
+              - !Ref OperatePolicy
+              - !Ref BucketsPolicy
+              - !Ref NodesPolicy
+              - !Ref ServicesPolicy
+              - !Ref RolesPolicy
+              - !If [UsesApi, !Ref ApiPolicy, !Ref AWS::NoValue]
 
   OperatePolicy:
     Type: AWS::IAM::ManagedPolicy
+    Condition: CreatesRole
     Properties:
       Description: Check configs, and run and watch the stacks of clusters
       PolicyDocument:
@@ -242,6 +324,7 @@ Resources:
           - Sid: ReadClustersAndParents
             Effect: Allow
             Action:
+              - cloudformation:DescribeEvents
               - cloudformation:DescribeStackEvents
               - cloudformation:DescribeStackResource
               - cloudformation:DescribeStackResources
@@ -282,7 +365,12 @@ Resources:
               - iam:GetInstanceProfile
               - iam:GetPolicy
               - iam:GetRole
+              # A role that is gone has no path, so a narrower grant would turn NoSuchEntity into AccessDenied.
+              - iam:ListAttachedRolePolicies
+              - iam:ListInstanceProfilesForRole
+              - iam:ListRolePolicies
               - kms:DescribeKey
+              - logs:DescribeIndexPolicies
               - logs:DescribeLogGroups
               - logs:DescribeResourcePolicies
               - resource-groups:GetGroupConfiguration
@@ -293,6 +381,7 @@ Resources:
               - route53:ListResourceRecordSets
               - route53:ListTagsForResource
               - secretsmanager:DescribeSecret
+              - tag:GetResources
             Resource: "*"
           - Sid: ReadNodeLogs
             Effect: Allow
@@ -321,6 +410,7 @@ Resources:
 
   BucketsPolicy:
     Type: AWS::IAM::ManagedPolicy
+    Condition: CreatesRole
     Properties:
       Description: Keep the files of clusters
       PolicyDocument:
@@ -340,6 +430,9 @@ Resources:
               - s3:PutEncryptionConfiguration
               - s3:PutObject
             Resource: !Sub arn:${AWS::Partition}:s3:::parallelcluster-*-v1-do-not-delete*
+            # A bucket's ARN names no account, and anyone can create one with such a name.
+            Condition:
+              StringEquals: {"aws:ResourceAccount": !Ref AWS::AccountId}
           - !If
             - HasReadableBuckets
             - Sid: ReadListedBuckets
@@ -356,14 +449,8 @@ Resources:
             - HasWritableBuckets
             - Sid: WriteListedBuckets
               Effect: Allow
-              Action:
-                - s3:DeleteObject
-                - s3:DeleteObjectVersion
-                - s3:GetBucket*
-                - s3:GetObject
-                - s3:GetObjectVersion
-                - s3:ListBucket
-                - s3:PutObject
+              # FSx wants Get*, List* and PutObject of whoever links a file system to a bucket, even to import.
+              Action: [s3:DeleteObject, s3:DeleteObjectVersion, s3:Get*, s3:List*, s3:PutObject]
               Resource: !Split
                 - ","
                 - !Sub
@@ -374,6 +461,7 @@ Resources:
 
   NodesPolicy:
     Type: AWS::IAM::ManagedPolicy
+    Condition: CreatesRole
     Properties:
       Description: Build the nodes, network and storage of clusters
       PolicyDocument:
@@ -462,11 +550,17 @@ Resources:
             Action:
               - elasticfilesystem:CreateMountTarget
               - elasticfilesystem:DeleteFileSystem
+              - elasticfilesystem:DeleteFileSystemPolicy
               - elasticfilesystem:DeleteMountTarget
+              - elasticfilesystem:DeleteTags
               - elasticfilesystem:ListTagsForResource
               - elasticfilesystem:ModifyMountTargetSecurityGroups
+              - elasticfilesystem:PutBackupPolicy
+              - elasticfilesystem:PutFileSystemPolicy
+              - elasticfilesystem:PutLifecycleConfiguration
               - elasticfilesystem:UntagResource
               - elasticfilesystem:UpdateFileSystem
+              - elasticfilesystem:UpdateFileSystemProtection
             Resource: !Sub arn:${AWS::Partition}:elasticfilesystem:*:${AWS::AccountId}:file-system/*
           - Sid: BuildFsx
             Effect: Allow
@@ -486,6 +580,7 @@ Resources:
 
   ServicesPolicy:
     Type: AWS::IAM::ManagedPolicy
+    Condition: CreatesRole
     Properties:
       Description: Build the tables, DNS, monitoring and cleanup functions of clusters
       PolicyDocument:
@@ -519,11 +614,8 @@ Resources:
               - cloudwatch:DeleteAlarms
               - cloudwatch:DeleteDashboards
               - cloudwatch:GetDashboard
-              - cloudwatch:ListTagsForResource
               - cloudwatch:PutDashboard
               - cloudwatch:PutMetricAlarm
-              - cloudwatch:TagResource
-              - cloudwatch:UntagResource
             Resource:
               - !Sub arn:${AWS::Partition}:cloudwatch:*:${AWS::AccountId}:alarm:${ClusterNamePrefix}*
               - !Sub arn:${AWS::Partition}:cloudwatch::${AWS::AccountId}:dashboard/${ClusterNamePrefix}*
@@ -532,13 +624,20 @@ Resources:
             Effect: Allow
             Action: cloudwatch:PutCompositeAlarm
             Resource: "*"
+          # Tagging a composite alarm may be judged against alarm:* too.
+          - Sid: TagAlarmsAndDashboards
+            Effect: Allow
+            Action: [cloudwatch:ListTagsForResource, cloudwatch:TagResource, cloudwatch:UntagResource]
+            Resource:
+              - !Sub arn:${AWS::Partition}:cloudwatch:*:${AWS::AccountId}:alarm:*
+              - !Sub arn:${AWS::Partition}:cloudwatch::${AWS::AccountId}:dashboard/${ClusterNamePrefix}*
           - Sid: BuildLogGroups
             Effect: Allow
             Action:
               - logs:CreateLogGroup
               - logs:DeleteLogGroup
               - logs:DeleteMetricFilter
-              - logs:DescribeIndexPolicies
+              - logs:DeleteRetentionPolicy
               - logs:DescribeMetricFilters
               - logs:GetDataProtectionPolicy
               - logs:ListTagsForResource
@@ -568,6 +667,7 @@ Resources:
 
   RolesPolicy:
     Type: AWS::IAM::ManagedPolicy
+    Condition: CreatesRole
     Properties:
       Description: Build the roles of clusters, and clear what blocks their deletion
       PolicyDocument:
@@ -580,9 +680,6 @@ Resources:
               - iam:DeleteRolePolicy
               - iam:DetachRolePolicy
               - iam:GetRolePolicy
-              - iam:ListAttachedRolePolicies
-              - iam:ListInstanceProfilesForRole
-              - iam:ListRolePolicies
               - iam:TagRole
               - iam:UntagRole
             Resource: !Split
@@ -738,3 +835,9 @@ Outputs:
   FailedEventsQueue:
     Description: Gets the events that Lambda gave up on
     Value: !Ref FailedEvents
+  RoleArn:
+    Description: The function's role, for bucket, key and trust policies
+    Value: !If [CreatesRole, !GetAtt Role.Arn, !Ref RoleArn]
+  Build:
+    Description: The build of Clusterform that the function runs
+    Value: source # replaced by make package and make release
