@@ -28,8 +28,8 @@ import (
 
 const (
 	signingName = "execute-api"
-	// patience is well over API Gateway's usual 29 s, since an account can raise that.
-	patience     = 3 * time.Minute
+	// callTimeout is well over API Gateway's usual 29 s, since an account can raise that.
+	callTimeout  = 3 * time.Minute
 	largestReply = 8 << 20
 )
 
@@ -58,7 +58,7 @@ func newClient(cfg aws.Config, address, roleARN string) (*client, error) {
 	return &client{
 		base: base, region: cfg.Region, signingRegion: signingRegion(base.Hostname(), cfg.Region), credentials: credentials,
 		http: &http.Client{
-			Timeout: patience,
+			Timeout: callTimeout,
 			// A redirect would take the config and a session token to an address that nobody gave.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},

@@ -31,7 +31,7 @@ func (b *Builder) PlanCreate(ctx context.Context, request builder.Request) (*bui
 	}
 	create.call.body["clusterName"] = request.Name
 	create.call.query.Set("rollbackOnFailure", strconv.FormatBool(request.RollbackOnFailure))
-	verdict, err := create.try(ctx)
+	verdict, err := create.dryRun(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/fleet"
 )
@@ -16,7 +17,7 @@ const (
 	disabled = "DISABLED"
 )
 
-// Fleet implements builder.Builder.
+// Fleet implements builder.Builder. The API says UNKNOWN unless the stack is at rest or UPDATE_IN_PROGRESS.
 func (b *Builder) Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Status, error) {
 	answer, err := b.api.ask(ctx, call{method: http.MethodGet, path: fleetPath(deployed)})
 	if err != nil {
@@ -32,7 +33,7 @@ func (b *Builder) Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Statu
 	}
 }
 
-// SetFleet implements builder.Builder.
+// SetFleet implements builder.Builder. The API refuses unless the stack is at rest. The error is transient while it is busy.
 func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want fleet.Status) error {
 	if current, err := b.Fleet(ctx, deployed); err != nil || current.Heading(want) {
 		return err
@@ -49,7 +50,13 @@ func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want flee
 	if current, readErr := b.Fleet(ctx, deployed); readErr == nil && current.Heading(want) {
 		return nil
 	}
-	return fmt.Errorf("set the fleet's status to %s: %w", status, err)
+	err = fmt.Errorf("set the fleet's status to %s: %w", status, err)
+	// The stack may have come to rest since the refusal, or left it since the caller looked.
+	now, describeErr := stack.New(b.cfg).Describe(ctx, deployed.ID)
+	if deployed.Busy() || awserr.Transient(describeErr) || now != nil && now.Busy() {
+		return fmt.Errorf("%w: %w", awserr.ErrTransient, err)
+	}
+	return err
 }
 
 func fleetPath(deployed *stack.Stack) string { return "clusters/" + deployed.Name + "/computefleet" }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -21,7 +22,7 @@ import (
 // noChanges is how the API refuses an update to the config that is deployed.
 const noChanges = "No changes found"
 
-// An operation is a create or an update, ready to be tried or sent.
+// An operation is a create or an update, ready for a dry run or to be sent.
 type operation struct {
 	api     *client
 	call    call
@@ -37,21 +38,21 @@ func (b *Builder) newOperation(method, path string, request builder.Request, con
 	level := cmp.Or(request.FailureLevel, validate.Error)
 	return &operation{api: b.api, level: level, secrets: redact.In(config), call: call{
 		method: method, path: path,
-		query: url.Values{"suppressValidators": request.Suppress, "validationFailureLevel": {level.String()}},
+		query: url.Values{"suppressValidators": slices.Clone(request.Suppress), "validationFailureLevel": {level.String()}},
 		body:  map[string]string{"clusterConfiguration": string(text)},
 	}}, nil
 }
 
-// try returns the API's verdict on a dry run: a pass, no change, findings that fail it, or refused changes.
+// dryRun returns the API's verdict on a dry run: a pass, no change, findings that fail it, or refused changes.
 // It returns an empty reply if the checks outlast the gateway, since the real request makes them again and goes on.
-func (o *operation) try(ctx context.Context) (*reply, error) {
-	dryRun := o.call
-	dryRun.query = maps.Clone(o.call.query)
-	dryRun.query.Set("dryrun", "true")
-	answer, err := o.api.do(ctx, dryRun)
+func (o *operation) dryRun(ctx context.Context) (*reply, error) {
+	call := o.call
+	call.query = maps.Clone(o.call.query)
+	call.query.Set("dryrun", "true")
+	answer, err := o.api.do(ctx, call)
 	if errors.Is(err, errNoAnswer) {
 		// The first call may have paid for the API's cold start.
-		answer, err = o.api.do(ctx, dryRun)
+		answer, err = o.api.do(ctx, call)
 	}
 	switch {
 	case ctx.Err() != nil:
@@ -70,9 +71,11 @@ func (o *operation) try(ctx context.Context) (*reply, error) {
 }
 
 func (o *operation) invalid(answer *reply) bool {
-	findings := answer.findings()
-	return len(findings) > 0 && findings[0].Level >= o.level
+	return len(validate.Failing(answer.findings(), o.level)) > 0
 }
+
+// force has the API skip its update rules, and go on though it finds no change.
+func (o *operation) force() { o.call.query.Set("forceUpdate", "true") }
 
 // send starts the operation. The reply is that of a refusal, if there was one.
 func (o *operation) send(ctx context.Context) (stackID string, refusal *reply, err error) {

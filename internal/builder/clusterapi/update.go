@@ -10,6 +10,7 @@ import (
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/builder"
 	"clusterform/internal/check/update"
+	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/config/redact"
@@ -22,16 +23,20 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if err := checkVersion(request.Version, deployed.Version()); err != nil {
 		return nil, err
 	}
-	current, err := artifacts.DeployedConfig(ctx, b.cfg, deployed)
-	if err != nil {
-		return nil, err
+	current := request.Deployed
+	if current == nil {
+		var err error
+		if current, err = artifacts.DeployedConfig(ctx, b.cfg, deployed); err != nil {
+			return nil, err
+		}
 	}
 	provided := tags.Provided(current, request.Tags)
 	if err := tags.Check(request.Config, provided); err != nil {
 		return nil, err
 	}
 	requested := provided.AddTo(request.Config)
-	if update.Same(current, requested) {
+	same := update.Same(current, requested)
+	if same && !request.Reapply {
 		return &builder.Plan{}, nil
 	}
 	// The API compares raw values, and would take "200" for a change from 200.
@@ -40,7 +45,17 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 		return nil, err
 	}
 	change.secrets = redact.In(current, requested)
-	verdict, err := change.try(ctx)
+	if same {
+		change.force()
+	}
+	verdict, err := change.dryRun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	advice, err := b.suppressDeployedFindings(ctx, request, current, change, verdict)
+	if len(advice) > 0 {
+		verdict, err = change.dryRun(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +66,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if err != nil {
 		return nil, err
 	}
-	return &builder.Plan{Findings: verdict.findings(), Changes: changes, Submit: func(ctx context.Context) (string, error) {
+	return &builder.Plan{Findings: append(verdict.findings(), advice...), Changes: changes, Submit: func(ctx context.Context) (string, error) {
 		id, refusal, err := change.send(ctx)
 		if refusal != nil && isBatch(deployed) && waitsOnlyForFleet(refusal.changes()) {
 			// A disabled compute environment keeps its capacity for a while, and the API goes by that.
@@ -61,6 +76,44 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	}}, nil
 }
 
+// suppressDeployedFindings keeps a finding that the deployed config gets too from failing a change, and returns it as
+// advice. The API can only suppress a validator whole, so one that has anything new to say stays on.
+func (b *Builder) suppressDeployedFindings(ctx context.Context, request builder.Request, current *document.Node, change *operation, verdict *reply) ([]validate.Finding, error) {
+	failing := validate.Failing(verdict.findings(), change.level)
+	if len(failing) == 0 || failing[0].Validator == schemaValidator {
+		return nil, nil
+	}
+	unchanged, err := b.newOperation(change.call.method, change.call.path, request, current)
+	if err != nil {
+		return nil, err
+	}
+	unchanged.secrets = change.secrets
+	before, err := unchanged.dryRun(ctx)
+	if err != nil {
+		return nil, err
+	}
+	known, stayOn := before.findings(), map[string]bool{}
+	for _, finding := range failing {
+		if i := slices.Index(known, finding); i >= 0 {
+			known = slices.Delete(known, i, i+1)
+		} else {
+			stayOn[finding.Validator] = true
+		}
+	}
+	var advice []validate.Finding
+	for _, finding := range failing {
+		if stayOn[finding.Validator] {
+			continue
+		}
+		if name := "type:" + finding.Validator; !slices.Contains(change.call.query["suppressValidators"], name) {
+			change.call.query.Add("suppressValidators", name)
+		}
+		finding.Level = validate.Advice
+		advice = append(advice, finding)
+	}
+	return advice, nil
+}
+
 // judge adds to the API's verdict what its rules let through: a new head node, and erased storage.
 func (b *Builder) judge(ctx context.Context, deployed *stack.Stack, current, requested *document.Node, verdict *reply) ([]update.Change, error) {
 	changes := verdict.changes()
@@ -68,7 +121,7 @@ func (b *Builder) judge(ctx context.Context, deployed *stack.Stack, current, req
 		// The API did not get as far as comparing.
 		changes = update.Differences(current, requested)
 	}
-	if err := b.excuseLoginNodes(ctx, deployed, changes); err != nil {
+	if err := b.ignoreStoppedLoginNodes(ctx, deployed, changes); err != nil {
 		return nil, err
 	}
 	text, err := stack.New(b.cfg).Template(ctx, deployed.ID)
@@ -82,9 +135,9 @@ func (b *Builder) judge(ctx context.Context, deployed *stack.Stack, current, req
 	return append(protectHeadNode(changes, current, requested, template), update.Erasures(current, requested)...), nil
 }
 
-// excuseLoginNodes clears the need for stopped login nodes where none run. For a change that needs both them and the
+// ignoreStoppedLoginNodes clears the need for stopped login nodes where none run. For a change that needs both them and the
 // fleet stopped, the API names both whichever is in the way.
-func (b *Builder) excuseLoginNodes(ctx context.Context, deployed *stack.Stack, changes []update.Change) error {
+func (b *Builder) ignoreStoppedLoginNodes(ctx context.Context, deployed *stack.Stack, changes []update.Change) error {
 	needsBoth := func(change update.Change) bool { return change.Needs == update.StoppedFleet|update.StoppedLoginNodes }
 	if !slices.ContainsFunc(changes, needsBoth) {
 		return nil

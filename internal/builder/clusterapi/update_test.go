@@ -12,6 +12,7 @@ import (
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/check/update"
+	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/localcloud/fakeapi"
 )
@@ -127,6 +128,65 @@ func TestAnUpdateThatNeedsTheFleetStopped(t *testing.T) {
 			}
 			set(fleet.Running)
 		})
+	}
+}
+
+func TestTheFleetOfAStackThatIsNotAtRest(t *testing.T) {
+	for status, want := range map[string]struct {
+		fleet     fleet.Status
+		transient bool
+	}{
+		"UPDATE_IN_PROGRESS":                  {fleet.Stopped, true},
+		"UPDATE_COMPLETE_CLEANUP_IN_PROGRESS": {fleet.Unknown, true},
+		"UPDATE_ROLLBACK_IN_PROGRESS":         {fleet.Unknown, true},
+		"UPDATE_ROLLBACK_FAILED":              {fleet.Unknown, false},
+	} {
+		s := newScene(t, fakeapi.Options{})
+		s.create(baseConfig)
+		s.SetFleet(name, string(fleet.Stopped))
+		seenAtRest := s.described()
+		s.SetStatus(name, status, "")
+		if got, err := s.builder.Fleet(t.Context(), seenAtRest); got != want.fleet || err != nil {
+			t.Errorf("%s: the fleet is %s, %v", status, got, err)
+		}
+		err := s.builder.SetFleet(t.Context(), seenAtRest, fleet.Running)
+		if s.wantError(err, status); awserr.Transient(err) != want.transient {
+			t.Errorf("%s: got %v, want transient to be %v", status, err, want.transient)
+		}
+	}
+}
+
+func TestOnlyAnUnchangedConfigIsForced(t *testing.T) {
+	s := newScene(t, fakeapi.Options{})
+	s.create(baseConfig)
+	request := s.request(edit("c5.xlarge", "c5.large"))
+	request.Reapply = true
+	_, err := s.planUpdate(request).Submit(t.Context())
+	s.wantError(err, "Stop the compute fleet")
+
+	request.Config = s.request(baseConfig).Config
+	if plan := s.planUpdate(request); len(plan.Changes) > 0 || s.apply(plan).Status != "UPDATE_COMPLETE" {
+		t.Errorf("got %v and %d updates", plan.Changes, s.Count("UpdateStack"))
+	}
+}
+
+func TestAFindingThatTheDeployedConfigGetsTooIsAdvice(t *testing.T) {
+	s := newScene(t, fakeapi.Options{Findings: []fakeapi.Finding{
+		{Level: "ERROR", Type: "UrlValidator", Message: "the old script is gone"},
+		{Level: "ERROR", Type: "UrlValidator", Message: "the new script is missing", Only: "new.sh"},
+	}})
+	create := s.request(baseConfig)
+	create.Suppress = []string{"ALL"}
+	s.apply(s.planCreate(create))
+
+	worse := s.request(edit("    ComputeResources", "    CustomActions: {OnNodeStart: {Script: s3://lab/new.sh}}\n    ComputeResources"))
+	if got := s.planUpdate(worse).Findings; len(validate.Failing(got, validate.Error)) != 2 {
+		t.Errorf("with a new finding: got %v", got)
+	}
+	plan := s.planUpdate(s.request(larger()))
+	want := []validate.Finding{{Level: validate.Advice, Validator: "UrlValidator", Message: "the old script is gone"}}
+	if !slices.Equal(plan.Findings, want) || s.apply(plan).Status != "UPDATE_COMPLETE" {
+		t.Errorf("got %v", plan.Findings)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/validate"
@@ -89,11 +90,12 @@ func (e *exchange) update(ctx context.Context) answer {
 func (e *exchange) checkAndDeploy(ctx context.Context, rules func() (object, bool)) answer {
 	findings := slices.DeleteFunc(slices.Clone(e.options.Findings), func(finding Finding) bool {
 		suppressed := e.Query["suppressValidators"]
-		return slices.Contains(suppressed, "ALL") || slices.Contains(suppressed, "type:"+finding.Type)
+		return slices.Contains(suppressed, "ALL") || slices.Contains(suppressed, "type:"+finding.Type) ||
+			!strings.Contains(e.field("clusterConfiguration"), finding.Only)
 	})
 	threshold, _ := validate.ParseLevel(e.Query.Get("validationFailureLevel"))
 	for _, finding := range findings {
-		if level, _ := validate.ParseLevel(finding.Level); level >= threshold {
+		if level, _ := validate.ParseLevel(finding.Level); level.Fails(threshold) {
 			return answer{http.StatusBadRequest, object{"message": "The config is not valid.", "configurationValidationErrors": findings}}
 		}
 	}
@@ -125,10 +127,18 @@ func (e *exchange) describe() answer {
 
 func (e *exchange) isBatch() bool { return e.deployed.Parameters["Scheduler"] == "awsbatch" }
 
+func (e *exchange) atRest() bool {
+	return slices.Contains([]types.StackStatus{
+		types.StackStatusCreateComplete, types.StackStatusUpdateComplete, types.StackStatusUpdateRollbackComplete,
+	}, e.deployed.Status)
+}
+
 func (e *exchange) fleet(ctx context.Context) answer {
 	var err error
 	switch want := e.field("status"); {
 	case e.Method == http.MethodGet:
+	case !e.atRest():
+		return refuse(http.StatusBadRequest, "The fleet cannot be started or stopped while the stack is "+string(e.deployed.Status)+".")
 	case e.isBatch() && (want == "ENABLED" || want == "DISABLED"):
 		e.disabled[e.deployed.ID] = want == "DISABLED"
 	case !e.isBatch() && want == string(fleet.StopRequested):
@@ -140,6 +150,9 @@ func (e *exchange) fleet(ctx context.Context) answer {
 	}
 	if err != nil {
 		return failure(err)
+	}
+	if !e.atRest() && e.deployed.Status != types.StackStatusUpdateInProgress {
+		return answer{http.StatusOK, object{"status": fleet.Unknown}}
 	}
 	status, err := e.fleetStatus(ctx)
 	if err != nil {

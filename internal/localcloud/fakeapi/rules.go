@@ -53,7 +53,8 @@ func children(path string, node *document.Node) []document.Field {
 
 // judge returns the change set, and the refusals if there are any.
 func (e *exchange) judge(differences []difference, fleetRunning bool) (object, bool) {
-	if len(differences) == 0 {
+	forced := e.Query.Get("forceUpdate") == "true"
+	if len(differences) == 0 && !forced {
 		return object{"message": "Bad Request: No changes found."}, false
 	}
 	var changes, refusals []object
@@ -64,7 +65,7 @@ func (e *exchange) judge(differences []difference, fleetRunning bool) (object, b
 			refusals = append(refusals, object{"parameter": d.path, "currentValue": before, "requestedValue": after, "message": reason})
 		}
 	}
-	if len(refusals) > 0 {
+	if len(refusals) > 0 && !forced {
 		return object{"message": "The update is refused.", "changeSet": changes, "updateValidationErrors": refusals}, false
 	}
 	return object{"changeSet": changes}, true

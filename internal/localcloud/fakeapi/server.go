@@ -38,6 +38,8 @@ type Finding struct {
 	Level   string `json:"level"`
 	Type    string `json:"type"`
 	Message string `json:"message"`
+	// Only limits the finding to the configs that hold this text.
+	Only string `json:"-"`
 }
 
 // Request is a call that the Server has received.
