@@ -1,0 +1,130 @@
+// Package preflight checks, before anything is written, that the function's role can build what a request asks for.
+package preflight
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"clusterform/internal/aws/iampolicy"
+	"clusterform/internal/check/permissions"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/document"
+	"clusterform/internal/provider/properties"
+)
+
+// Provider is what the function knows of its own deployment. The zero value knows nothing, and so checks nothing.
+type Provider struct {
+	// Parameters lack the lists where those are too long for the function's environment.
+	Parameters permissions.Parameters
+	// RoleARN is empty if the parameters extend the role.
+	RoleARN string
+	// Bucket is the provider's own.
+	Bucket string
+}
+
+// FromEnvironment reads what template.yaml tells the function. That is nothing for a role that the user supplied.
+func FromEnvironment() Provider {
+	return Provider{permissions.ParseParameters(os.Getenv("PROVIDER_PARAMETERS")), os.Getenv("PROVIDER_ROLE_ARN"), os.Getenv("CONFIG_BUCKET")}
+}
+
+// Request is a create, or an update that is no rollback.
+type Request struct {
+	Properties properties.Properties
+	// Deployed is nil for a new cluster.
+	Config, Deployed *document.Node
+}
+
+// Cluster returns the request with "*" for the partition, the account and a region that it does not name.
+func (r Request) Cluster() permissions.Cluster {
+	p := r.Properties
+	return permissions.Cluster{
+		Partition: "*", Account: "*", Region: cmp.Or(p.Region, r.Config.Get("Region").Scalar(), "*"), Name: p.ClusterName, Config: r.Config,
+		SourceBucket: p.Source.Object.Bucket, CopiesBucket: p.Bucket, Topic: p.NotificationTopic, APIURL: p.APIURL, APIRole: p.APIRoleARN,
+	}
+}
+
+// Check refuses a request only if IAM is sure to deny it, and gives advice where it may. It calls AWS only if the
+// parameters leave a need unmet, and no failure of those calls is an error.
+func (p Provider) Check(ctx context.Context, cfg aws.Config, request Request) (advice []validate.Finding, refusal error) {
+	if len(p.Parameters) == 0 {
+		return nil, nil
+	}
+	unmet := p.unmet(request, cfg.Region)
+	var (
+		statements []iampolicy.Statement
+		sure       bool
+	)
+	if p.RoleARN != "" && request.Properties.APIURL == "" && slices.ContainsFunc(unmet, dependsOnRoleAlone) {
+		client := newIAM(cfg)
+		unmet = slices.DeleteFunc(client.resolveRoles(ctx, unmet), p.Parameters.Meet)
+		if slices.ContainsFunc(unmet, dependsOnRoleAlone) {
+			statements, sure = client.unextendedRole(ctx, p.RoleARN)
+		}
+	}
+	var denied []string
+	for _, need := range unmet {
+		_, known := p.Parameters[need.Parameter]
+		switch {
+		case need.Indirect:
+		case sure && dependsOnRoleAlone(need):
+			if !iampolicy.Allows(statements, need.Request) {
+				denied = append(denied, need.Path+": "+p.explain(need))
+			}
+		case known:
+			advice = append(advice, validate.Finding{
+				Level: validate.Advice, Validator: "ProviderPermissions", Path: need.Path, Message: "this may be denied: " + p.explain(need),
+			})
+		}
+	}
+	if len(denied) == 0 {
+		return advice, nil
+	}
+	return nil, diagnosis.Problem{
+		Cause:  "The provider's role may not build this cluster. " + diagnosis.Sentences(denied...),
+		Advice: "Nothing was changed. `clusterform permissions FILE...` prints the parameters that your configs need, for `sam deploy --parameter-overrides`.",
+	}
+}
+
+// unmet returns the needs that the parameters do not meet, the first for each value.
+func (p Provider) unmet(request Request, homeRegion string) []permissions.Need {
+	cluster := request.Cluster()
+	if cluster.Region == "*" {
+		cluster.Region = homeRegion
+	}
+	// The function is in the cluster's account.
+	if own, err := arn.Parse(cmp.Or(p.RoleARN, request.Properties.ServiceToken)); err == nil {
+		cluster.Partition, cluster.Account = own.Partition, own.AccountID
+	}
+	needs := cluster.Needs
+	if request.Deployed != nil {
+		needs = func() []permissions.Need { return cluster.NeedsBeyond(request.Deployed) }
+	}
+	seen := map[[2]string]bool{{permissions.ReadableBuckets, p.Bucket}: true, {permissions.WritableBuckets, p.Bucket}: true}
+	return slices.DeleteFunc(needs(), func(need permissions.Need) bool {
+		key := [2]string{need.Parameter, need.Value}
+		repeated := seen[key]
+		seen[key] = true
+		return repeated || p.Parameters.Meet(need)
+	})
+}
+
+func dependsOnRoleAlone(need permissions.Need) bool { return need.Request.Action != "" }
+
+func (p Provider) explain(need permissions.Need) string {
+	current := p.Parameters[need.Parameter]
+	switch need.Parameter {
+	case permissions.ClusterNamePrefix:
+		return fmt.Sprintf("start the name with %s, which is the provider's %s", current, need.Parameter)
+	case permissions.RequiredPermissionsBoundary:
+		return fmt.Sprintf("set it to %s, which is the provider's %s", current, need.Parameter)
+	default:
+		return fmt.Sprintf("add %s to the provider's parameter %s, and keep what that lists", need.Value, need.Parameter)
+	}
+}
