@@ -54,7 +54,7 @@ func (o *Operation) readConfig(ctx context.Context, current records.Cluster) (er
 	return nil
 }
 
-func (o *Operation) undoes() bool { return o.record.Undo != nil && *o.record.Undo }
+func (o *Operation) undoes() bool { return o.record.Rollback != nil && *o.record.Rollback }
 
 // copyKeys returns where the target's copies go, and sees to it that the config has been read.
 func (o *Operation) copyKeys(ctx context.Context, target records.Target) (copies.Keys, error) {

@@ -21,7 +21,7 @@ func (o *Operation) stopFleet(ctx context.Context, s *stack.Stack, status fleet.
 	}
 	if !status.Halting() {
 		if _, err := o.records.Cluster(s.ID).Modify(ctx, func(c *records.Cluster) {
-			c.FleetDebt = records.Mark{Request: o.token, Since: o.Clock.Now()}
+			c.RestartFleet.Mark = records.Mark{Request: o.token, Since: o.Clock.Now()}
 		}); err != nil {
 			return err
 		}
@@ -62,7 +62,7 @@ func (o *Operation) awaitStoppedFleet(ctx context.Context, s *stack.Stack) error
 // takeOverFleetDebt inherits the duty of an earlier request that ran out of time, so that it cannot start the fleet
 // under this one.
 func (o *Operation) takeOverFleetDebt(ctx context.Context, at subject, target records.Target) error {
-	debt := at.cluster.FleetDebt
+	debt := at.cluster.RestartFleet
 	if debt.Request == "" || debt.Request == o.token || o.Clock.Now().Sub(debt.Since) > debtLife {
 		return nil
 	}
@@ -70,8 +70,8 @@ func (o *Operation) takeOverFleetDebt(ctx context.Context, at subject, target re
 		return err
 	}
 	_, err := o.records.Cluster(at.stack.ID).Modify(ctx, func(c *records.Cluster) {
-		if c.FleetDebt.Request == debt.Request {
-			c.FleetDebt.Request = o.token
+		if c.RestartFleet.Request == debt.Request {
+			c.RestartFleet.Request = o.token
 		}
 	})
 	return err
@@ -84,7 +84,7 @@ func (o *Operation) restoreFleet(ctx context.Context) error {
 		return nil
 	}
 	at, err := o.byID(ctx, target.StackID)
-	if err != nil || at.cluster.FleetDebt.Request != o.token || at.stack.Gone() || judge(false, at.stack.Status) == deleted {
+	if err != nil || at.cluster.RestartFleet.Request != o.token || at.stack.Gone() || judge(false, at.stack.Status) == deleted {
 		return err
 	}
 	b, err := o.builder(at.region)
@@ -104,8 +104,8 @@ func (o *Operation) restoreFleet(ctx context.Context) error {
 		return errWait
 	}
 	_, err = o.records.Cluster(target.StackID).Modify(ctx, func(c *records.Cluster) {
-		if c.FleetDebt.Request == o.token {
-			c.FleetDebt = records.Mark{}
+		if c.RestartFleet.Request == o.token {
+			c.RestartFleet = records.FleetRestart{}
 		}
 	})
 	return err

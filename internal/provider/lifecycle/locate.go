@@ -121,8 +121,8 @@ func (o *Operation) current(ctx context.Context) (subject, error) {
 	if err := o.readParent(ctx, o.home()); err != nil {
 		return subject{}, err
 	}
-	if o.record.Undo == nil {
-		o.record.Undo = &o.parent.rollingBack
+	if o.record.Rollback == nil {
+		o.record.Rollback = &o.parent.rollingBack
 	}
 	id := parsePhysicalID(o.event.PhysicalResourceID)
 	switch id.kind {

@@ -20,8 +20,12 @@ type Cluster struct {
 	Released bool `json:"released,omitempty"`
 	// Retain is the policy of the last success, for a Delete whose properties cannot be trusted.
 	Retain bool `json:"retain,omitempty"`
-	// Replaces is the stack that this one took the place of. A rollback returns to it.
+	// Replaces is the PhysicalResourceId that this stack's id took the place of.
 	Replaces string `json:"replaces,omitempty"`
+	// RetainedFor is the stack that replaced this one with DeletionPolicy: Retain. This one's Delete has older properties.
+	RetainedFor string `json:"retainedFor,omitempty"`
+	// Diverged says that the cluster's Shared record holds a Divergence.
+	Diverged bool `json:"diverged,omitempty"`
 
 	// Copies are the keys of the last success, and Displaced the copies of other clusters that were there.
 	Copies    []s3object.Location `json:"copies,omitempty"`
@@ -30,11 +34,12 @@ type Cluster struct {
 	Source         Source `json:"source,omitzero"`
 	PreviousSource Source `json:"previousSource,omitzero"`
 
+	RestartFleet  FleetRestart  `json:"fleetDebt,omitzero"`
+	RestorePolicy PolicyRestore `json:"restorePolicy,omitzero"`
+
+	// LastUpdate and Newest are only read, to roll back an update by a build that did not keep them in the Resource.
 	LastUpdate Update `json:"lastUpdate,omitzero"`
-	// Newest is the last request that set out to update the cluster. Older ones give way to it.
-	Newest Mark `json:"newest,omitzero"`
-	// FleetDebt is the request whose duty it is to start the fleet again.
-	FleetDebt Mark `json:"fleetDebt,omitzero"`
+	Newest     Mark   `json:"newest,omitzero"`
 }
 
 // Source is a config that was read from S3.
@@ -44,27 +49,21 @@ type Source struct {
 	Config json.RawMessage `json:"config"`
 }
 
-// Update is the liberties that an update took. The parent's rollback of it may take the same.
-type Update struct {
-	Request      string    `json:"request"`
-	Time         time.Time `json:"time"`
-	StoppedFleet bool      `json:"stoppedFleet,omitempty"`
-	Forced       bool      `json:"forced,omitempty"`
-	AddedStorage []string  `json:"addedStorage,omitempty"`
-}
-
 // Mark is a request's token and a time.
 type Mark struct {
 	Request string    `json:"request"`
 	Since   time.Time `json:"since"`
 }
 
-// Resource is what a Create and a Delete that lacks the cluster's id must tell each other.
-type Resource struct {
-	// Deleted is when such a Delete last came.
-	Deleted time.Time `json:"deleted,omitzero"`
-	// Region is that of the latest Create, whose config may be gone by then.
-	Region string `json:"region,omitempty"`
-	// Disowned is a stack that carries the resource's tags, and that a Create refused as older than itself.
-	Disowned string `json:"disowned,omitempty"`
+// FleetRestart is the duty to start a fleet that an update has stopped.
+type FleetRestart struct {
+	Mark
+	// Starting is when the request set out to start the fleet. One that inherits the duty lets that call land first.
+	Starting time.Time `json:"starting,omitzero"`
+}
+
+// PolicyRestore is the duty to put back a stack policy that was swapped to continue a rollback.
+type PolicyRestore struct {
+	Request string `json:"request"`
+	Policy  string `json:"policy"`
 }

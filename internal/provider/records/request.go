@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"clusterform/internal/aws/customresource"
+	"clusterform/internal/aws/s3object"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/provider/copies"
@@ -12,23 +13,38 @@ import (
 
 // Request is how far one request from CloudFormation has come. It never holds the response URL.
 type Request struct {
-	Started    time.Time       `json:"started"`
+	Started time.Time `json:"started"`
+	// Attempt is a digest of the response URL, which tells CloudFormation's retry of a request from a duplicate.
+	Attempt    string          `json:"attempt,omitempty"`
 	Properties json.RawMessage `json:"properties,omitempty"`
 	// Config is what ConfigS3Uri held when it was first read, so that every step works on the same one.
 	Config json.RawMessage `json:"config,omitempty"`
+	// Running is the config that a rollback leaves the cluster with, if that is not the one in Properties.
+	Running json.RawMessage `json:"running,omitempty"`
+	Former  Former          `json:"former,omitzero"`
 	// Secrets are the Args of the request's config and of those that it replaces.
 	Secrets []string `json:"secrets,omitempty"`
-	// Undo says, once it is known, whether the request is the parent's rollback of an update.
-	Undo *bool `json:"undo,omitempty"`
+	// Rollback says, once it is known, whether the request is the parent's rollback of an update.
+	Rollback *bool `json:"undo,omitempty"`
+	// Undoing says that the update which a rollback undoes can start nothing more, and has left something to undo.
+	Undoing bool `json:"undoing,omitempty"`
+	// UndoneCopies are the keys that that update wrote to.
+	UndoneCopies []s3object.Location `json:"undoneCopies,omitempty"`
 
 	Target Target `json:"target,omitzero"`
 	// Backups are what was at the copies' keys. They are recorded before those are written.
 	Backups  []copies.Copy `json:"backups,omitempty"`
 	Findings []Finding     `json:"findings,omitempty"`
 	// StoppingFleet is set from the request to stop the fleet until it has stopped.
-	StoppingFleet     bool       `json:"stoppingFleet,omitempty"`
+	StoppingFleet bool `json:"stoppingFleet,omitempty"`
+	// OnlyIfIdle says that the stop is withdrawn if a compute node appears, and NodeAppeared that it has been.
+	OnlyIfIdle   bool `json:"onlyIfIdle,omitempty"`
+	NodeAppeared bool `json:"nodeAppeared,omitempty"`
+
 	ContinuedRollback bool       `json:"continuedRollback,omitempty"`
 	Submission        Submission `json:"submission,omitzero"`
+	// InDoubt is when the last submission was claimed that AWS has neither accepted nor refused.
+	InDoubt time.Time `json:"inDoubt,omitzero"`
 	// Unanswered is what came in place of an answer to each submission that got none.
 	Unanswered []string `json:"unanswered,omitempty"`
 	// Cancelled is why the update was cancelled.
@@ -42,6 +58,16 @@ type Request struct {
 	// Reply can come before the verdict, when time runs out.
 	Reply   *customresource.Reply `json:"reply,omitempty"`
 	Replied bool                  `json:"replied,omitempty"`
+}
+
+// Former is what an Update needs of its OldResourceProperties, which a continuation lacks.
+type Former struct {
+	Digest            string `json:"digest,omitempty"`
+	OnBlockedRollback string `json:"onBlockedRollback,omitempty"`
+	// Reapply says that Revision has changed, with ForceUpdate.
+	Reapply bool `json:"reapply,omitempty"`
+	// Running is the config that the cluster ran before the update, if that was not the one in those properties.
+	Running json.RawMessage `json:"running,omitempty"`
 }
 
 // Target is the cluster that a request acts on.
@@ -61,7 +87,9 @@ type Submission struct {
 	// Confirmed says that the operation was accepted, and Uncertain that the call got no answer.
 	Confirmed bool `json:"confirmed,omitempty"`
 	Uncertain bool `json:"uncertain,omitempty"`
-	// Stamped says that the operation's events carry the request's token.
+	// Seen says that an operation has shown on the stack without a confirmation.
+	Seen bool `json:"seen,omitempty"`
+	// Stamped says that the operation's events carry the request's ClientRequestToken.
 	Stamped bool `json:"stamped,omitempty"`
 	// LastUpdated and LastEvent are the stack's from before, which tell the operation's end from an older status.
 	LastUpdated time.Time `json:"lastUpdated,omitzero"`
@@ -80,8 +108,15 @@ type Finding struct {
 type Verdict struct {
 	// Failure is zero after a success.
 	Failure diagnosis.Problem `json:"failure,omitzero"`
-	// Abandoned says that the parent deleted the resource while its cluster was being created.
+	// Abandoned says that the parent deleted the resource, or rolled it back, while its cluster was being created.
 	Abandoned bool `json:"abandoned,omitempty"`
+	// Changed says that a failed request has left the stack, the copies or the fleet other than it found them.
+	Changed bool `json:"changed,omitempty"`
+	// RestoredID is the PhysicalResourceId of a rollback that succeeds without touching the cluster of that id.
+	RestoredID string `json:"restoredId,omitempty"`
 	// Notice is what a success has to tell, such as the resources that a forced delete left behind.
 	Notice string `json:"notice,omitempty"`
 }
+
+// Failed reports whether the verdict is a failure.
+func (v Verdict) Failed() bool { return v.Failure != diagnosis.Problem{} }
