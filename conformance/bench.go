@@ -63,7 +63,7 @@ func bench(ctx context.Context, o options, scratch string) error {
 			return err
 		}
 	}
-	return nil
+	return rounds(ctx, o, scratch)
 }
 
 // benchCases returns the small config, and the same with its queue fifty times.

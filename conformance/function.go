@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"slices"
 	"time"
 
 	"clusterform/internal/localcloud"
@@ -51,7 +52,8 @@ func (f function) invoke(ctx context.Context, cloud *localcloud.Cloud, r request
 		"ResourceType": "Custom::ParallelCluster", "LogicalResourceId": r.name, "ResourceProperties": f.properties(r, r.config),
 	}
 	if r.deployed != nil {
-		event["RequestType"], event["PhysicalResourceId"] = "Update", earlier[0].PhysicalResourceID
+		created := slices.IndexFunc(earlier, func(reply localcloud.Reply) bool { return reply.LogicalResourceID == r.name })
+		event["RequestType"], event["PhysicalResourceId"] = "Update", earlier[created].PhysicalResourceID
 		event["OldResourceProperties"] = f.properties(r, *r.deployed)
 	}
 	payload, err := json.Marshal(event)

@@ -1,7 +1,8 @@
 // Command conformance compares Clusterform's function with the official ParallelCluster release, on the local cloud.
 //
 //	go run ./conformance [flags] [PATTERN...]   deploy each case with both, and list the differences
-//	go run ./conformance bench [flags]          time a cold create with both
+//	go run ./conformance bench [flags]          time a cold create with both, and then do what rounds does
+//	go run ./conformance rounds [flags]         list the function's AWS calls that wait for one another
 //
 // Run it from the project's root. docs/conformance.md says what is compared.
 package main
@@ -45,10 +46,13 @@ func run(ctx context.Context, args []string) error {
 		func(directory string) error { return os.Setenv("CLUSTERFORM_OFFICIAL", directory) })
 	flags.BoolVar(&o.validate, "validate", false, "leave the validators on in every case")
 	command := compareAll
-	if len(args) > 0 && args[0] == "bench" {
+	switch first := append(args, "")[0]; first {
+	case "bench":
 		command, args = bench, args[1:]
 		flags.IntVar(&o.runs, "runs", 3, "how many runs to take the median of")
-	} else {
+	case "rounds":
+		command, args = rounds, args[1:]
+	default:
 		flags.Uint64Var(&o.seed, "seed", 1, "the number of the first random mix")
 		flags.Uint64Var(&o.mixes, "mixes", 10, "how many random configs to add, and as many random updates")
 		flags.IntVar(&o.most, "most", 10, "how many differences to print for a case")
