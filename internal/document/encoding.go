@@ -12,7 +12,7 @@ import (
 const byteOrderMark = "\uFEFF"
 
 // toUTF8 decodes a file and drops its byte order mark. The decoders of x/text would replace a broken character
-// without a word, which would change the config.
+// silently, which would change the config.
 func toUTF8(data []byte) ([]byte, error) {
 	if width, order := wideEncoding(data); width != 0 {
 		var err error

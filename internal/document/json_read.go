@@ -9,8 +9,9 @@ import (
 )
 
 // jsonReader exists because encoding/json gives no positions, lets the last of two equal keys win, replaces broken
-// characters without a word and quotes the text in its errors.
+// characters silently and quotes the text in its errors.
 type jsonReader struct {
+	valueCounter
 	text   string
 	offset int
 	// at is the position of the byte at counted, which trails offset.
@@ -18,8 +19,8 @@ type jsonReader struct {
 	counted int
 }
 
-func readJSON(text []byte) (*Node, error) {
-	r := jsonReader{text: string(text), at: Position{Line: 1, Column: 1}}
+func (p Parser) readJSON(text string) (*Node, error) {
+	r := jsonReader{valueCounter: valueCounter{Parser: p}, text: text, at: Position{Line: 1, Column: 1}}
 	if r.skipSpace(); r.done() {
 		return nil, errorAt(Position{}, emptyDocument)
 	}
@@ -65,6 +66,8 @@ func (r *jsonReader) expected(what string) error {
 		cause = ", but the text ends here"
 	case strings.HasPrefix(r.rest(), "${"):
 		cause = "; a ${...} variable was not filled in"
+	case char == '{' && strings.HasSuffix(r.text[:r.offset], "{"):
+		cause = "; " + placeholder
 	case strings.HasPrefix(r.rest(), codeFence):
 		cause = "; " + fenced
 	case char == 'N' || char == 'I' || char == 'T' || char == 'F':
@@ -81,8 +84,9 @@ func (r *jsonReader) expected(what string) error {
 
 func (r *jsonReader) value(depth int) (*Node, error) {
 	node := &Node{Position: r.position()}
-	var err error
+	err := r.count()
 	switch {
+	case err != nil:
 	case r.accept(`"`):
 		node.Kind = String
 		node.Text, err = r.restOfString(node.Position)

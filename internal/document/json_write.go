@@ -64,13 +64,18 @@ func appendQuoted(out []byte, text string) []byte {
 			out = append(out, `\r`...)
 		case char == '\t':
 			out = append(out, `\t`...)
-		case !printable(char) || char == '\u0085' || char == '\u2028' || char == '\u2029' || char == '\uFEFF':
+		case needsEscape(char):
 			out = fmt.Appendf(out, `\u%04x`, char)
 		default:
 			out = utf8.AppendRune(out, char)
 		}
 	}
 	return append(out, '"')
+}
+
+// needsEscape reports whether YAML forbids or folds the character inside quotes.
+func needsEscape(char rune) bool {
+	return char < ' ' || !printable(char) || char == '\u0085' || char == '\u2028' || char == '\u2029' || char == '\uFEFF'
 }
 
 // printable reports whether a YAML file may hold the character as it is.

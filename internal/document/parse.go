@@ -2,7 +2,10 @@ package document
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"regexp"
+	"sync"
 )
 
 const (
@@ -17,11 +20,15 @@ const (
 	emptyDocument = "the document is empty"
 	codeFence     = "```"
 	fenced        = "this is a Markdown code fence; remove the " + codeFence + " lines"
+	placeholder   = "nothing fills {{Name}} in: write ${Name}, and give its value in ConfigVariables or with Fn::Sub"
 )
+
+// ErrTooManyValues is the error for a document beyond a Parser's MaxValues.
+var ErrTooManyValues error = &Error{Message: "the document has too many values"}
 
 // Error says where and why text is not a document. It may name a key, but never quotes a value.
 type Error struct {
-	// Position is zero where the fault has no one place.
+	// Position is zero where the error has no single place.
 	Position
 	Message string
 }
@@ -53,18 +60,30 @@ func checkSize(data []byte) error {
 	return nil
 }
 
+// Parser reads documents. The zero Parser has no limit on the number of values.
+type Parser struct {
+	// MaxValues counts scalars, lists and maps, with aliases expanded. Each takes about 150 bytes of memory.
+	MaxValues int
+}
+
+// ParseJSON is Parser.ParseJSON with no limit on values.
+func ParseJSON(data []byte) (*Node, error) { return Parser{}.ParseJSON(data) }
+
+// Parse is Parser.Parse with no limit on values.
+func Parse(data []byte) (*Node, error) { return Parser{}.Parse(data) }
+
 // ParseJSON reads one JSON value in UTF-8. It refuses duplicate keys, text that is not Unicode, more than MaxSize
 // bytes and more than 64 levels. Every error is an *Error.
-func ParseJSON(data []byte) (*Node, error) {
+func (p Parser) ParseJSON(data []byte) (*Node, error) {
 	if err := checkSize(data); err != nil {
 		return nil, err
 	}
-	return readJSON(bytes.TrimPrefix(data, []byte(byteOrderMark)))
+	return p.readJSON(string(bytes.TrimPrefix(data, []byte(byteOrderMark))))
 }
 
 // Parse reads a file of JSON or YAML, in UTF-8, UTF-16 or UTF-32, within the limits of ParseJSON. YAML means what it
 // means to PyYAML's safe_load, except that a date stays the text that was written. Every error is an *Error.
-func Parse(data []byte) (*Node, error) {
+func (p Parser) Parse(data []byte) (*Node, error) {
 	text, err := toUTF8(data)
 	if err != nil {
 		return nil, err
@@ -72,10 +91,10 @@ func Parse(data []byte) (*Node, error) {
 	if err := checkSize(text); err != nil {
 		return nil, err
 	}
-	return ParseStored(text)
+	return p.read(text)
 }
 
-// ParseJSONFile is Parse for a file that must be JSON. Much broken JSON is sound YAML, which Parse would accept.
+// ParseJSONFile is Parse for a file that must be JSON. Much broken JSON is valid YAML, which Parse would accept.
 func ParseJSONFile(data []byte) (*Node, error) {
 	text, err := toUTF8(data)
 	if err != nil {
@@ -85,16 +104,44 @@ func ParseJSONFile(data []byte) (*Node, error) {
 }
 
 // ParseStored is Parse for UTF-8 that a program wrote, such as a deployed template or config. It has no size limit.
-func ParseStored(text []byte) (*Node, error) {
-	node, jsonErr := readJSON(text)
-	if jsonErr == nil {
-		return node, nil
+func ParseStored(text []byte) (*Node, error) { return Parser{}.read(text) }
+
+// version2Section starts a section of a ParallelCluster 2 config.
+var version2Section = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\[(global|aws|cluster [^\]\n]+)\]`) })
+
+func (p Parser) read(data []byte) (*Node, error) {
+	text := string(data)
+	node, jsonErr := p.readJSON(text)
+	if jsonErr == nil || errors.Is(jsonErr, ErrTooManyValues) {
+		return node, jsonErr
 	}
-	node, yamlErr := readYAML(text)
-	if yamlErr != nil && startsLikeJSON(text) {
+	node, yamlErr := p.readBlockYAML(text)
+	if errors.Is(yamlErr, errNotSimple) {
+		node, yamlErr = p.readYAML(data)
+	}
+	switch {
+	case yamlErr == nil:
+		return node, nil
+	case startsLikeJSON(data):
 		return nil, jsonErr
 	}
-	return node, yamlErr
+	if found := version2Section().FindIndex(data); found != nil {
+		return nil, errorAt(positionAfter(data[:found[0]]), "this is a ParallelCluster 2 config; convert it with pcluster3-config-converter")
+	}
+	return nil, yamlErr
+}
+
+// valueCounter enforces a Parser's limit.
+type valueCounter struct {
+	Parser
+	values int
+}
+
+func (c *valueCounter) count() error {
+	if c.values++; c.MaxValues > 0 && c.values > c.MaxValues {
+		return ErrTooManyValues
+	}
+	return nil
 }
 
 func startsLikeJSON(text []byte) bool {

@@ -1,18 +1,38 @@
 package document
 
 import (
+	"bytes"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
 
-func readYAML(text []byte) (*Node, error) {
+func (p Parser) readYAML(text []byte) (*Node, error) {
+	// The library builds its whole tree first, at 170 bytes for each key and value, and cannot be given a limit.
+	if p.MaxValues > 0 && mostNodes(text) > 3*p.MaxValues {
+		return nil, ErrTooManyValues
+	}
 	root, err := parseYAML(text)
 	if err != nil {
 		return nil, err
 	}
-	reader := yamlReader{open: map[*yaml.Node]bool{}}
+	reader := yamlReader{valueCounter: valueCounter{Parser: p}, open: map[*yaml.Node]bool{}}
 	return reader.value(root, 0)
+}
+
+// mostNodes estimates from above how many keys and values YAML text has, without parsing it. The result is at most
+// three times the number of values, unless strings or comments are full of commas and line breaks.
+func mostNodes(text []byte) int {
+	nodes := 3 * bytes.Count(text, []byte("? "))
+	for _, opener := range []string{"[", "{", "- "} {
+		nodes += bytes.Count(text, []byte(opener))
+	}
+	for entry := range bytes.FieldsFuncSeq(text, func(char rune) bool { return strings.ContainsRune(",[]{}\n\r\u0085\u2028\u2029", char) }) {
+		if len(bytes.TrimSpace(entry)) > 0 {
+			nodes += 2
+		}
+	}
+	return nodes
 }
 
 func positionOf(source *yaml.Node) Position {
@@ -21,6 +41,7 @@ func positionOf(source *yaml.Node) Position {
 
 // yamlReader turns the parser's tree into Nodes, with a copy of its own for each alias.
 type yamlReader struct {
+	valueCounter
 	// open holds the anchors that are being copied.
 	open map[*yaml.Node]bool
 	// copied is about the size that the copies so far would have in JSON.
@@ -31,9 +52,12 @@ func (r *yamlReader) value(source *yaml.Node, depth int) (*Node, error) {
 	if len(r.open) > 0 {
 		r.copied += len(source.Value) + len(`"", `)
 	}
-	switch {
-	case source.Kind == yaml.AliasNode:
+	if source.Kind == yaml.AliasNode {
 		return r.alias(source, depth)
+	}
+	switch err := r.count(); {
+	case err != nil:
+		return nil, err
 	case source.Kind == yaml.ScalarNode:
 		return scalar(source)
 	case depth >= maxDepth:
@@ -103,6 +127,7 @@ func (r *yamlReader) field(key, value *yaml.Node, depth int) (Field, error) {
 	if err := checkSpaces(value); err != nil && value.Line > key.Line {
 		return Field{}, err
 	}
+	r.values-- // A key is not a value.
 	name, err := r.value(key, depth)
 	if key.Kind == yaml.ScalarNode && key.Value == "=" {
 		name, err = NewString(key.Value), nil // reserved only as a value
@@ -113,7 +138,7 @@ func (r *yamlReader) field(key, value *yaml.Node, depth int) (Field, error) {
 	field := Field{Key: name.Text, Position: positionOf(key)}
 	switch name.Kind {
 	case List, Map:
-		return field, errorAt(field.Position, "a key must be text, not %s; is a {{ placeholder }} left here?", name.Kind)
+		return field, errorAt(field.Position, "a key must be text, not %s; if this is a placeholder, %s", name.Kind, placeholder)
 	case Null:
 		field.Key = "null"
 	case Bool, Number, String:

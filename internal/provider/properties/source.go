@@ -33,14 +33,14 @@ type Source struct {
 	revision  string
 	json      string
 	yaml      string
-	// erased is a config given as an object, whose scalars CloudFormation has turned into text.
-	erased json.RawMessage
+	// stringified is a config given as an object, whose scalars CloudFormation has turned into text.
+	stringified json.RawMessage
 }
 
 func (s *Source) readObject(raw json.RawMessage) error {
 	switch raw[0] {
 	case '{':
-		s.erased = raw
+		s.stringified = raw
 		return nil
 	case '"':
 		return text(&s.yaml)(raw)
@@ -71,41 +71,60 @@ func (s Source) Digest() string {
 	return hex.EncodeToString(sum[:])
 }
 
-// Config parses the config. fetched is the S3 object's content, if the source is InS3.
+// Config parses a config that was accepted before. fetched is the S3 object's content, if the source is InS3.
 func (s Source) Config(fetched []byte) (*document.Node, error) {
-	doc, err := s.parse(fetched)
-	if err == nil && doc.Kind != document.Map {
-		err = fmt.Errorf("a config must be a map, not %s", doc.Kind)
+	doc, err := s.parse(document.Parser{}, fetched)
+	return doc, s.named(err)
+}
+
+// NewConfig is Config for one that may be more than the function can deploy.
+func (s Source) NewConfig(fetched []byte, memory MemorySize) (*document.Node, error) {
+	doc, err := s.parse(document.Parser{MaxValues: memory.maxValues()}, fetched)
+	if errors.Is(err, document.ErrTooManyValues) {
+		err = memory.tooManyValues()
+	}
+	if err == nil {
+		err = memory.checkCopies(doc)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", s.Name(), err)
+		return nil, s.named(err)
 	}
 	return doc, nil
 }
 
-func (s Source) parse(fetched []byte) (*document.Node, error) {
-	switch {
-	case s.InS3():
-		doc, err := document.Parse(fetched)
-		if err != nil {
-			return nil, err
-		}
-		return s.filled(doc)
-	case s.json != "":
-		return document.ParseJSON([]byte(s.json))
-	case s.erased != nil:
-		doc, err := document.ParseJSON(s.erased)
-		if err != nil {
-			return nil, err
-		}
-		return config.Restore(doc), nil
-	default:
-		return document.Parse([]byte(s.yaml))
+func (s Source) named(err error) error {
+	if err == nil {
+		return nil
 	}
+	return fmt.Errorf("%s: %w", s.Name(), err)
 }
 
-// filled replaces ${Name} in the parsed strings, in one pass, so that a value can only ever be text.
-func (s Source) filled(doc *document.Node) (*document.Node, error) {
+func (s Source) parse(parser document.Parser, fetched []byte) (doc *document.Node, err error) {
+	switch {
+	case s.InS3():
+		if doc, err = parser.Parse(fetched); err == nil {
+			err = s.fill(doc)
+		}
+	case s.json != "":
+		doc, err = parser.ParseJSON([]byte(s.json))
+	case s.stringified != nil:
+		if doc, err = parser.ParseJSON(s.stringified); err == nil {
+			doc = config.Restore(doc)
+		}
+	default:
+		doc, err = parser.Parse([]byte(s.yaml))
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case doc.Kind != document.Map:
+		return nil, fmt.Errorf("a config must be a map, not %s", doc.Kind)
+	}
+	return doc, nil
+}
+
+// fill replaces ${Name} in the parsed strings, in one pass, so that a value can only ever be text.
+func (s Source) fill(doc *document.Node) error {
 	var pairs []string
 	for _, name := range slices.Sorted(maps.Keys(s.variables)) {
 		pairs = append(pairs, "${"+name+"}", s.variables[name])
@@ -116,7 +135,9 @@ func (s Source) filled(doc *document.Node) (*document.Node, error) {
 		if node.Kind == document.String {
 			room.text.Reset()
 			_, err = replacer.WriteString(room, node.Text)
-			node.Text = room.text.String()
+			if filled := room.text.String(); filled != node.Text {
+				node.Text = filled
+			}
 		}
 		for _, item := range node.Items {
 			err = cmp.Or(err, fill(item))
@@ -126,9 +147,7 @@ func (s Source) filled(doc *document.Node) (*document.Node, error) {
 		}
 		return err
 	}
-	// An alias shares its anchor's nodes, which must not be filled twice.
-	doc = doc.Clone()
-	return doc, fill(doc)
+	return fill(doc)
 }
 
 // boundedText refuses to take more than a number of bytes in all.
