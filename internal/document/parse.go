@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"regexp"
 	"sync"
+
+	"go.yaml.in/yaml/v3"
 )
 
 const (
@@ -64,6 +66,7 @@ func checkSize(data []byte) error {
 type Parser struct {
 	// MaxValues counts scalars, lists and maps, with aliases expanded. Each takes about 150 bytes of memory.
 	MaxValues int
+	expand    func(root *yaml.Node)
 }
 
 // ParseJSON is Parser.ParseJSON with no limit on values.
@@ -84,14 +87,20 @@ func (p Parser) ParseJSON(data []byte) (*Node, error) {
 // Parse reads a file of JSON or YAML, in UTF-8, UTF-16 or UTF-32, within the limits of ParseJSON. YAML means what it
 // means to PyYAML's safe_load, except that a date stays the text that was written. Every error is an *Error.
 func (p Parser) Parse(data []byte) (*Node, error) {
+	text, err := Text(data)
+	if err != nil {
+		return nil, err
+	}
+	return p.read(text)
+}
+
+// Text returns a file's text as the readers see it: in UTF-8, without a byte order mark, and within MaxSize.
+func Text(data []byte) ([]byte, error) {
 	text, err := toUTF8(data)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSize(text); err != nil {
-		return nil, err
-	}
-	return p.read(text)
+	return text, checkSize(text)
 }
 
 // ParseJSONFile is Parse for a file that must be JSON. Much broken JSON is valid YAML, which Parse would accept.
@@ -106,6 +115,11 @@ func ParseJSONFile(data []byte) (*Node, error) {
 // ParseStored is Parse for UTF-8 that a program wrote, such as a deployed template or config. It has no size limit.
 func ParseStored(text []byte) (*Node, error) { return Parser{}.read(text) }
 
+// ParseTagged is ParseStored for YAML that has tags of its own. expand rewrites them in the library's tree.
+func ParseTagged(text []byte, expand func(root *yaml.Node)) (*Node, error) {
+	return Parser{expand: expand}.read(text)
+}
+
 // version2Section starts a section of a ParallelCluster 2 config.
 var version2Section = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\[(global|aws|cluster [^\]\n]+)\]`) })
 
@@ -116,7 +130,7 @@ func (p Parser) read(data []byte) (*Node, error) {
 		return node, jsonErr
 	}
 	node, yamlErr := p.readBlockYAML(text)
-	if errors.Is(yamlErr, errNotSimple) {
+	if errors.Is(yamlErr, errNotSimple) || p.expand != nil {
 		node, yamlErr = p.readYAML(data)
 	}
 	switch {

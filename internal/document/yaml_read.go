@@ -16,6 +16,9 @@ func (p Parser) readYAML(text []byte) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
+	if p.expand != nil {
+		p.expand(root)
+	}
 	reader := yamlReader{valueCounter: valueCounter{Parser: p}, open: map[*yaml.Node]bool{}}
 	return reader.value(root, 0)
 }
