@@ -2,6 +2,7 @@ package localcloud
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -135,13 +136,20 @@ func matchesPattern(pattern, message string) bool {
 	return !optional || met
 }
 
-func describeLogStreams(events []LogEvent, _ wire.Fields) wire.Fields {
-	var names []string
-	for _, e := range events {
-		names = append(names, e.Stream)
+func describeLogStreams(events []LogEvent, in wire.Fields) wire.Fields {
+	latest := map[string]int{}
+	for i, e := range events {
+		latest[e.Stream] = i
 	}
-	slices.Sort(names)
-	return wire.Fields{"logStreams": each(slices.Compact(names), func(name string) wire.Fields {
+	names := slices.Sorted(maps.Keys(latest))
+	if in.Text("orderBy") == "LastEventTime" {
+		slices.SortFunc(names, func(a, b string) int { return cmp.Compare(latest[a], latest[b]) })
+	}
+	if in.Flag("descending") {
+		slices.Reverse(names)
+	}
+	names, next := page(names, in.Number("nextToken"), cmp.Or(in.Number("limit"), 50))
+	return wire.Fields{"nextToken": next, "logStreams": each(names, func(name string) wire.Fields {
 		return wire.Fields{"logStreamName": name}
 	})}
 }

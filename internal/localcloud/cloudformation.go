@@ -26,6 +26,7 @@ var cloudFormationService = service{
 		"GetTemplate":            onStack((*Cloud).getTemplate),
 		"DescribeStacks":         (*Cloud).describeStacks,
 		"DescribeStackEvents":    onStack((*Cloud).describeStackEvents),
+		"DescribeEvents":         onStack((*Cloud).describeEvents),
 		"DescribeStackResource":  onStack((*Cloud).describeStackResource),
 		"DescribeStackResources": (*Cloud).describeStackResources,
 		"ListStackResources":     onStack((*Cloud).listStackResources),

@@ -22,6 +22,10 @@ func (c *Cloud) startCreate(s *stack, rollBack bool) {
 			}
 		case !rollBack:
 			c.move(s, "CREATE_FAILED", failure)
+		case len(s.validationErrors) > 0:
+			// Only this event has the reason.
+			c.move(s, "CREATE_FAILED", failure)
+			c.rollBackCreate(s, "")
 		default:
 			c.rollBackCreate(s, failure+"Rollback requested by user.")
 		}
@@ -30,6 +34,9 @@ func (c *Cloud) startCreate(s *stack, rollBack bool) {
 
 func (c *Cloud) create(s *stack, end ending) {
 	c.move(s, "CREATE_IN_PROGRESS", userInitiated)
+	if c.failsValidation(s, end) {
+		return
+	}
 	tasks := map[string]task{}
 	for _, name := range slices.Sorted(maps.Keys(s.Resources)) {
 		tasks[name] = c.creation(s, name)

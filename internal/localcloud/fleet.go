@@ -37,7 +37,7 @@ func (f *fleets) publish(cluster *stack, status string, now time.Time) *fleet {
 func (f *fleet) status() string { return f.history[len(f.history)-1] }
 
 // writeFleet sets the status and plays the head node: it takes up a request halfway through the delay, and has
-// carried it out at the end, unless someone has written the item since.
+// carried it out at the end, unless someone has written the item since. A head node that is not running does nothing.
 func (c *Cloud) writeFleet(cluster *stack, status string) {
 	item := c.fleets.publish(cluster, status, c.now)
 	next := map[string]string{
@@ -47,13 +47,33 @@ func (c *Cloud) writeFleet(cluster *stack, status string) {
 		return
 	}
 	written := len(item.history)
-	c.once(func() bool { return c.fleets.delay != Forever }, func() {
+	c.once(func() bool { return c.fleets.delay != Forever && c.headNodeRuns(cluster) }, func() {
 		c.later(c.fleets.delay/2, func() {
-			if len(item.history) == written {
-				c.writeFleet(cluster, next)
+			if len(item.history) != written {
+				return
+			}
+			if c.writeFleet(cluster, next); next == "STOPPED" {
+				c.terminateComputeNodes(cluster)
 			}
 		})
 	})
+}
+
+func (c *Cloud) headNodeRuns(cluster *stack) bool {
+	r := cluster.resources["HeadNode"]
+	if r == nil {
+		return true
+	}
+	instance := c.compute.find(r.PhysicalID)
+	return instance == nil || instance.State == "running"
+}
+
+func (c *Cloud) terminateComputeNodes(cluster *stack) {
+	for _, instance := range c.compute.instances {
+		if instance.Region == cluster.region && instance.Tags[clusterTag] == cluster.Name && instance.Tags[nodeTypeTag] == "Compute" {
+			instance.State = "terminated"
+		}
+	}
 }
 
 // SetFleet writes a cluster's fleet status, as an administrator or the head node would.

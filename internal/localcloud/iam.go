@@ -69,6 +69,14 @@ func (i *iam) provision(r *resource) {
 	}
 }
 
+// arnPath is "/" for a role that is gone, so a grant on its former path no longer covers it.
+func (r *role) arnPath() string {
+	if r.deleted {
+		return "/"
+	}
+	return r.path
+}
+
 func (a attachments) names() []string { return slices.Sorted(maps.Keys(a)) }
 
 func (a attachments) edited() bool { return slices.Contains(slices.Collect(maps.Values(a)), false) }
@@ -124,6 +132,12 @@ func (c *Cloud) AddToProfile(role, profile string) {
 	c.iam.role(role).profiles[profile] = false
 }
 
+// DeleteRole deletes a role, from outside its stack.
+func (c *Cloud) DeleteRole(name string) {
+	defer c.enter()()
+	c.iam.roles[name] = &role{path: "/", managed: attachments{}, inline: attachments{}, profiles: attachments{}, deleted: true}
+}
+
 // Role returns a role that has been mentioned and not deleted.
 func (c *Cloud) Role(name string) (Role, bool) {
 	defer c.enter()()
@@ -170,7 +184,7 @@ var iamService = service{
 		case in.Has("InstanceProfileName"):
 			return globalARN("iam", call.Region, "instance-profile/"+in.Text("InstanceProfileName"))
 		case in.Has("RoleName"):
-			return globalARN("iam", call.Region, "role"+c.iam.role(in.Text("RoleName")).path+in.Text("RoleName"))
+			return globalARN("iam", call.Region, "role"+c.iam.role(in.Text("RoleName")).arnPath()+in.Text("RoleName"))
 		default:
 			return in.Text("PolicyArn")
 		}

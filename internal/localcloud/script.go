@@ -35,6 +35,8 @@ type Script struct {
 	Stall time.Duration
 	// Fail is the reason with which the resource then fails. Without one it succeeds.
 	Fail string
+	// Invalid is the reason with which the resource fails the validation before a Create or an Update.
+	Invalid string
 	// Bounce is the reason with which a Delete returns to the stack's earlier status, having deleted nothing.
 	Bounce string
 	// Times is how many phases the script acts in, or 0 for all.

@@ -50,6 +50,9 @@ type stack struct {
 	resources map[string]*resource
 	events    []wire.Fields
 	pass      *pass
+	// operationID is that of the latest operation or rollback.
+	operationID      string
+	validationErrors []wire.Fields
 
 	// The rest is kept on top-level stacks only.
 	token                string
@@ -153,6 +156,9 @@ func (c *Cloud) newStack(wanted revision) *stack {
 // move changes a stack's status.
 func (c *Cloud) move(s *stack, status, reason string) {
 	s.status, s.reason = status, reason
+	if startsOperation(status) {
+		s.operationID = "operation-" + s.nextEventID()
+	}
 	c.addEvent(s, s.Name, s.ID, evaluate.StackType, status, reason)
 }
 
@@ -165,11 +171,15 @@ func (c *Cloud) mark(s *stack, logicalID, status, reason string) {
 
 func (c *Cloud) addEvent(s *stack, logicalID, physicalID, kind, status, reason string) {
 	s.events = append(s.events, wire.Fields{
-		"StackId": s.ID, "StackName": s.Name, "EventId": fmt.Sprintf("%s-%d", s.ID[strings.LastIndex(s.ID, "/")+1:], len(s.events)),
+		"StackId": s.ID, "StackName": s.Name, "EventId": s.nextEventID(), "OperationId": s.operationID,
 		"LogicalResourceId": logicalID, "PhysicalResourceId": physicalID, "ResourceType": kind,
 		"ResourceStatus": status, "ResourceStatusReason": wire.Optional(reason),
 		"Timestamp": c.now, "ClientRequestToken": wire.Optional(s.root().token),
 	})
+}
+
+func (s *stack) nextEventID() string {
+	return fmt.Sprintf("%s-%d", s.ID[strings.LastIndex(s.ID, "/")+1:], len(s.events))
 }
 
 // provision makes the resources that other services show.

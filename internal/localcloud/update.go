@@ -34,6 +34,9 @@ func (s *stack) adopt(wanted revision) {
 func (c *Cloud) update(s *stack, end ending) {
 	s.updated = c.now
 	c.move(s, "UPDATE_IN_PROGRESS", userInitiated)
+	if c.failsValidation(s, end) {
+		return
+	}
 	tasks := map[string]task{}
 	for _, name := range slices.Sorted(maps.Keys(s.Resources)) {
 		r := s.resources[name]

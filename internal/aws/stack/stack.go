@@ -39,7 +39,10 @@ func (s *Stack) Changing() bool {
 	return s.Busy() && (strings.HasPrefix(string(s.Status), "UPDATE_") || strings.HasPrefix(string(s.Status), "IMPORT_"))
 }
 
-// Updatable reports whether the stack is whole and at rest.
+// Deleting reports whether a delete has begun, however it has ended.
+func (s *Stack) Deleting() bool { return strings.HasPrefix(string(s.Status), "DELETE_") }
+
+// Updatable reports whether the stack is in a stable status that takes an update.
 func (s *Stack) Updatable() bool {
 	return strings.HasSuffix(string(s.Status), "_COMPLETE") && !s.Gone() && s.Status != types.StackStatusRollbackComplete
 }
@@ -47,7 +50,7 @@ func (s *Stack) Updatable() bool {
 // Changed is when the stack's latest create or update began.
 func (s *Stack) Changed() time.Time { return cmp.Or(s.Updated, s.Created) }
 
-// MovedSince reports whether an operation has begun since the stack was seen at rest, with that time in Updated.
+// MovedSince reports whether an operation has begun since the stack was seen idle, with that time in Updated.
 func (s *Stack) MovedSince(updated time.Time) bool { return s.Busy() || !s.Updated.Equal(updated) }
 
 // Region is where the stack is.
@@ -72,6 +75,9 @@ func (s *Stack) HeadNode() string { return s.Outputs["HeadNodeInstanceID"] }
 
 // HeadNodeAddress is the head node's private IP address, likewise.
 func (s *Stack) HeadNodeAddress() string { return s.Outputs["HeadNodePrivateIP"] }
+
+// BatchEnvironment is the ARN of an AWS Batch cluster's compute environment. It is "" for a Slurm cluster.
+func (s *Stack) BatchEnvironment() string { return s.Outputs["BatchComputeEnvironmentArn"] }
 
 // ID is the parts of a stack's id.
 type ID struct{ Partition, Region, Account, Name, UUID string }

@@ -27,29 +27,6 @@ type Problem struct {
 
 func (p Problem) Error() string { return Sentences(p.Cause, p.Advice) }
 
-// Sentences joins texts, and ends each with a full stop unless it has an end of its own.
-func Sentences(texts ...string) string {
-	var parts []string
-	for _, text := range texts {
-		if text = strings.TrimSpace(text); text == "" {
-			continue
-		}
-		if !strings.ContainsAny(text[len(text)-1:], ".?!:") {
-			text += "."
-		}
-		parts = append(parts, text)
-	}
-	return strings.Join(parts, " ")
-}
-
-// Shorten cuts a text to at most that many bytes, and marks the cut.
-func Shorten(text string, most int) string {
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "") + " [...]"
-}
-
 // Client diagnoses the stacks of one region.
 type Client struct {
 	aws     aws.Config
@@ -58,7 +35,7 @@ type Client struct {
 	secrets redact.Values
 }
 
-// New returns a Client that hides the secrets in whatever it quotes.
+// New returns a Client that redacts the secrets in whatever it quotes.
 func New(cfg aws.Config, log *slog.Logger, secrets redact.Values) *Client {
 	return &Client{aws: cfg, stacks: stack.New(cfg), log: log, secrets: secrets}
 }
@@ -94,10 +71,10 @@ func Names(cluster *stack.Stack, resources []stack.Resource) string {
 }
 
 func (c *Client) describe(cluster *stack.Stack, r stack.Resource) string {
-	return Sentences(fmt.Sprintf("%s %s: %s", Name(cluster, r), r.Status, c.secrets.Hide(r.Reason)))
+	return Sentences(fmt.Sprintf("%s %s: %s", Name(cluster, r), r.Status, c.clean(r.Reason)))
 }
 
 // Status states a stack's status and CloudFormation's reason for it.
 func (c *Client) Status(s *stack.Stack) string {
-	return Sentences(strings.TrimSuffix(fmt.Sprintf("Stack %s is %s: %s", s.Name, s.Status, c.secrets.Hide(s.Reason)), ": "))
+	return Sentences(strings.TrimSuffix(fmt.Sprintf("Stack %s is %s: %s", s.Name, s.Status, c.clean(s.Reason)), ": "))
 }

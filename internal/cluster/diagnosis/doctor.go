@@ -16,7 +16,7 @@ func (c *Client) Doctor(ctx context.Context, s *stack.Stack) ([]Problem, error) 
 	if err != nil {
 		return nil, err
 	}
-	if strings.HasPrefix(string(s.Status), "DELETE_") {
+	if s.Deleting() {
 		return c.examineDelete(ctx, s)
 	}
 	var problems []Problem
@@ -44,7 +44,7 @@ func (c *Client) examineDelete(ctx context.Context, s *stack.Stack) ([]Problem, 
 	if err != nil {
 		return nil, err
 	}
-	force := fmt.Sprintf("`clusterform delete %s --region %s --force`", s.Name, s.Region())
+	force := "`" + CLI(s, "delete") + " --force`"
 	var problem Problem
 	if s.Busy() {
 		problem = c.Waiting(ctx, s)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/autoscaling"
@@ -15,8 +16,8 @@ import (
 	"clusterform/internal/clock"
 )
 
-// hopelessLaunches is how many failed launches show that a login pool will not come up.
-const hopelessLaunches = 2
+// maxFailedLaunches is how many failed launches in a row show that a login pool will not come up.
+const maxFailedLaunches = 2
 
 // Pending returns the resources in progress, nested ones included.
 func (c *Client) Pending(ctx context.Context, s *stack.Stack) []stack.Resource {
@@ -33,37 +34,38 @@ func (c *Client) Waiting(ctx context.Context, s *stack.Stack) Problem {
 		return problem
 	}
 	problem.Cause = fmt.Sprintf("Stack %s is %s, waiting for %s.", s.Name, s.Status, Names(s, pending))
-	if failing, found := c.failingLogins(ctx, s, pending); found {
+	if failing, found := c.failingLogins(ctx, s, pending, launches.failing); found {
 		problem.Advice = failing.Error()
-	} else if i := slices.IndexFunc(pending, func(r stack.Resource) bool { return r.Type == waitConditionType }); i >= 0 {
-		problem.Advice = c.advise(ctx, s, pending[i], s.Changed())
+	} else if i := slices.IndexFunc(pending, func(r stack.Resource) bool { return r.Type == waitConditionType }); i >= 0 && !s.Deleting() {
+		problem = c.explainWait(ctx, s, pending[i], s.Changed()).around(problem.Cause)
 	}
 	return problem
 }
 
-// StuckOnLogins reports a stack that waits only for login nodes whose launches keep failing. Slowness is no reason.
+// StuckOnLogins reports a stack that waits only for login nodes whose launches keep failing. Slowness is no reason,
+// and neither are failures while another launch may still succeed.
 func (c *Client) StuckOnLogins(ctx context.Context, s *stack.Stack) (Problem, bool) {
 	pending := c.Pending(ctx, s)
 	if slices.ContainsFunc(pending, func(r stack.Resource) bool { return !loginGroup(r) }) {
 		return Problem{}, false
 	}
-	return c.failingLogins(ctx, s, pending)
+	return c.failingLogins(ctx, s, pending, func(l launches) bool { return l.failing() && !l.inProgress })
 }
 
 func loginGroup(r stack.Resource) bool {
 	return r.Type == "AWS::AutoScaling::AutoScalingGroup" && r.PhysicalID != "" && strings.Contains(r.LogicalID+r.StackID, "Login")
 }
 
-func (c *Client) failingLogins(ctx context.Context, s *stack.Stack, pending []stack.Resource) (Problem, bool) {
+func (c *Client) failingLogins(ctx context.Context, s *stack.Stack, pending []stack.Resource, match func(launches) bool) (Problem, bool) {
 	for _, group := range pending {
 		if !loginGroup(group) {
 			continue
 		}
-		if failed := c.failedLaunches(ctx, s, group.PhysicalID); len(failed) >= hopelessLaunches {
-			latest := failed[0]
+		if seen := summarizeLaunches(c.scalingActivities(ctx, group.PhysicalID), s.Changed()); match(seen) {
+			latest := seen.failed[0]
 			return Problem{
 				Cause: Sentences(fmt.Sprintf("%s cannot launch login nodes: %d launches in Auto Scaling group %s have failed, the last as %s: %s",
-					Name(s, group), len(failed), group.PhysicalID, latest.StatusCode, c.secrets.Hide(aws.ToString(latest.StatusMessage)))),
+					Name(s, group), len(seen.failed), group.PhysicalID, latest.StatusCode, c.clean(aws.ToString(latest.StatusMessage)))),
 				Advice: fmt.Sprintf("Check the pool's instance type, subnet and custom actions, and the login nodes' logs. For all launches: "+
 					"`aws autoscaling describe-scaling-activities --auto-scaling-group-name %s --region %s`.", group.PhysicalID, s.Region()),
 			}, true
@@ -72,8 +74,7 @@ func (c *Client) failingLogins(ctx context.Context, s *stack.Stack, pending []st
 	return Problem{}, false
 }
 
-// failedLaunches returns those since the stack's operation began, newest first.
-func (c *Client) failedLaunches(ctx context.Context, s *stack.Stack, group string) []types.Activity {
+func (c *Client) scalingActivities(ctx context.Context, group string) []types.Activity {
 	ctx, cancel := clock.Share(ctx, lookupTime)
 	defer cancel()
 	out, err := autoscaling.NewFromConfig(c.aws).DescribeScalingActivities(ctx,
@@ -81,8 +82,35 @@ func (c *Client) failedLaunches(ctx context.Context, s *stack.Stack, group strin
 	if c.skipped(ctx, awserr.Wrap(err, "list the launches of Auto Scaling group %s", group)) {
 		return nil
 	}
-	return slices.DeleteFunc(out.Activities, func(a types.Activity) bool {
-		failed := a.StatusCode == types.ScalingActivityStatusCodeFailed || a.StatusCode == types.ScalingActivityStatusCodeCancelled
-		return !failed || aws.ToTime(a.StartTime).Before(s.Changed()) || strings.HasPrefix(aws.ToString(a.Description), "Terminating")
-	})
+	return out.Activities
+}
+
+// launches is how an Auto Scaling group's launches are going.
+type launches struct {
+	// failed holds those since the last one that succeeded, newest first.
+	failed     []types.Activity
+	inProgress bool
+}
+
+func (l launches) failing() bool { return len(l.failed) >= maxFailedLaunches }
+
+func summarizeLaunches(activities []types.Activity, since time.Time) (seen launches) {
+	slices.SortStableFunc(activities, func(a, b types.Activity) int { return aws.ToTime(b.StartTime).Compare(aws.ToTime(a.StartTime)) })
+	succeeded := false
+	for _, activity := range activities {
+		if aws.ToTime(activity.StartTime).Before(since) || strings.HasPrefix(aws.ToString(activity.Description), "Terminating") {
+			continue
+		}
+		switch activity.StatusCode {
+		case types.ScalingActivityStatusCodeSuccessful:
+			succeeded = true
+		case types.ScalingActivityStatusCodeFailed, types.ScalingActivityStatusCodeCancelled:
+			if !succeeded {
+				seen.failed = append(seen.failed, activity)
+			}
+		default:
+			seen.inProgress = true
+		}
+	}
+	return seen
 }

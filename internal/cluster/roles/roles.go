@@ -2,6 +2,7 @@
 package roles
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -17,7 +18,7 @@ import (
 // Type is a role's resource type.
 const Type = "AWS::IAM::Role"
 
-// Kind is a sort of Addition.
+// Kind is a type of Addition.
 type Kind string
 
 // What IAM refuses to delete a role with.
@@ -56,7 +57,8 @@ type Client struct {
 // New returns a Client for the config's region.
 func New(cfg aws.Config) *Client { return &Client{iam: iam.NewFromConfig(cfg), stacks: stack.New(cfg)} }
 
-// Additions returns those of the roles that a stack and its nested stacks have yet to delete.
+// Additions returns those of the roles that a stack and its nested stacks have yet to delete. A role that cannot be read
+// does not end the scan, so there can be additions and an error: one that is gone has no path, and a grant on a path denies it.
 func (c *Client) Additions(ctx context.Context, stackID string) ([]Addition, error) {
 	all, err := c.stacks.Resources(ctx, stackID, func(r stack.Resource) bool { return r.PhysicalID != "" })
 	if err != nil {
@@ -75,18 +77,24 @@ func (c *Client) Additions(ctx context.Context, stackID string) ([]Addition, err
 			return nil, fmt.Errorf("parse the template that declares %s: %w", resource.LogicalID, err)
 		}
 	}
-	var additions []Addition
+	var (
+		additions []Addition
+		unread    error
+	)
 	for _, role := range all {
 		if role.Type != Type || role.Status == "DELETE_COMPLETE" || role.Status == "DELETE_SKIPPED" || declared.retained(role) {
 			continue
 		}
 		has, err := c.attachments(ctx, role)
-		if err != nil && !vanished(err) {
-			return additions, awserr.Wrap(err, "list the policies and instance profiles of role %s", role.PhysicalID)
+		switch err = awserr.Wrap(err, "list the policies and instance profiles of role %s", role.PhysicalID); {
+		case awserr.Transient(err):
+			return additions, err
+		case !notFound(err):
+			unread = cmp.Or(unread, err)
 		}
 		additions = append(additions, slices.DeleteFunc(has, func(a Addition) bool { return declared.has(role, a) })...)
 	}
-	return additions, nil
+	return additions, unread
 }
 
 func (c *Client) attachments(ctx context.Context, role stack.Resource) (found []Addition, err error) {
@@ -97,7 +105,7 @@ func (c *Client) attachments(ctx context.Context, role stack.Resource) (found []
 	for pages := iam.NewListAttachedRolePoliciesPaginator(c.iam, &iam.ListAttachedRolePoliciesInput{RoleName: name}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		for _, policy := range page.AttachedPolicies {
 			add(ManagedPolicy, aws.ToString(policy.PolicyArn))
@@ -106,7 +114,7 @@ func (c *Client) attachments(ctx context.Context, role stack.Resource) (found []
 	for pages := iam.NewListRolePoliciesPaginator(c.iam, &iam.ListRolePoliciesInput{RoleName: name}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		for _, policy := range page.PolicyNames {
 			add(InlinePolicy, policy)
@@ -115,7 +123,7 @@ func (c *Client) attachments(ctx context.Context, role stack.Resource) (found []
 	for pages := iam.NewListInstanceProfilesForRolePaginator(c.iam, &iam.ListInstanceProfilesForRoleInput{RoleName: name}); pages.HasMorePages(); {
 		page, err := pages.NextPage(ctx)
 		if err != nil {
-			return nil, err
+			return found, err
 		}
 		for _, profile := range page.InstanceProfiles {
 			add(InstanceProfile, aws.ToString(profile.InstanceProfileName))
@@ -134,10 +142,10 @@ func (c *Client) Remove(ctx context.Context, a Addition) (err error) {
 	case InstanceProfile:
 		_, err = c.iam.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{RoleName: &a.Role, InstanceProfileName: &a.Name})
 	}
-	if vanished(err) {
+	if notFound(err) {
 		return nil
 	}
 	return awserr.Wrap(err, "remove %s %s from role %s", a.Kind, a.Name, a.Role)
 }
 
-func vanished(err error) bool { return awserr.Code(err) == "NoSuchEntity" }
+func notFound(err error) bool { return awserr.Code(err) == "NoSuchEntity" }

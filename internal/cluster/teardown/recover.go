@@ -13,30 +13,30 @@ import (
 )
 
 const (
-	// A delete gets passingAttempts when its failure is of a kind that passes, and otherAttempts otherwise.
-	passingAttempts = 5
-	otherAttempts   = 2
+	// A delete gets transientAttempts when its failure is transient, and otherAttempts otherwise.
+	transientAttempts = 5
+	otherAttempts     = 2
 	// stallPolls is how long CloudFormation gets to delete an edited role, which it sometimes can.
 	stallPolls = 12
 	// drainPolls is how long a retry waits for compute nodes to go.
 	drainPolls = 30
 )
 
-// passingReasons are in lower case.
-var passingReasons = []string{
+// transientReasons are in lower case.
+var transientReasons = []string{
 	"dependent object", "dependencyviolation", "in use", "inuse", "still attached", "currently attached", "notempty",
 	"rate exceeded", "throttl", "internalfailure", "internal error", "internal failure", "unavailable", "try again",
 }
 
-func passing(r stack.Resource) bool {
+func failedTransiently(r stack.Resource) bool {
 	reason := strings.ToLower(r.Reason)
-	return slices.ContainsFunc(passingReasons, func(text string) bool { return strings.Contains(reason, text) })
+	return slices.ContainsFunc(transientReasons, func(text string) bool { return strings.Contains(reason, text) })
 }
 
 // recover decides what follows an attempt that ended in DELETE_FAILED.
 func (d *Deletion) recover(ctx context.Context, s *stack.Stack, hurry bool) error {
 	failed, err := d.stacks.Resources(ctx, d.id, func(r stack.Resource) bool { return r.Status == "DELETE_FAILED" })
-	if err := d.unlessLasting(ctx, err); err != nil {
+	if err := d.onlyTransient(ctx, err); err != nil {
 		return err
 	}
 	cleared, err := d.clearRoles(ctx, s, failed)
@@ -45,15 +45,15 @@ func (d *Deletion) recover(ctx context.Context, s *stack.Stack, hurry bool) erro
 	}
 	// One attempt more with Force, where the first may have gone on what has since been cleared.
 	limit := otherAttempts
-	if slices.ContainsFunc(failed, passing) {
-		limit = passingAttempts
+	if slices.ContainsFunc(failed, failedTransiently) {
+		limit = transientAttempts
 	} else if d.Force {
 		limit++
 	}
 	switch {
 	case d.abandoned:
 		return d.Diagnosis.DeleteFailure(s, failed)
-	case cleared && d.attempts <= passingAttempts:
+	case cleared && d.attempts <= transientAttempts:
 		return d.attempt(ctx, false)
 	case d.attempts < limit && !hurry:
 		return d.retry(ctx)
@@ -67,10 +67,10 @@ func (d *Deletion) recover(ctx context.Context, s *stack.Stack, hurry bool) erro
 	return problem
 }
 
-// retry first ends the compute nodes, which hold security groups and placement groups, and pauses longer each time.
+// retry first terminates the compute nodes, which hold security groups and placement groups, and pauses longer each time.
 func (d *Deletion) retry(ctx context.Context) error {
 	left, err := d.nodes.Terminate(ctx, d.fleet())
-	if err := d.unlessLasting(ctx, err); err != nil {
+	if err := d.onlyTransient(ctx, err); err != nil {
 		return err
 	}
 	if d.paused++; d.paused < 1<<d.attempts || len(left) > 0 && d.paused < drainPolls {
@@ -79,7 +79,7 @@ func (d *Deletion) retry(ctx context.Context) error {
 	return d.attempt(ctx, false)
 }
 
-// watchRoles looks for a delete that hangs on edited roles. CloudFormation keeps trying for an hour without a word.
+// watchRoles looks for a delete that hangs on edited roles. CloudFormation keeps trying for an hour with no event.
 func (d *Deletion) watchRoles(ctx context.Context, s *stack.Stack) error {
 	stalled := slices.DeleteFunc(d.Diagnosis.Pending(ctx, s), func(r stack.Resource) bool {
 		return d.Clock.Now().Sub(r.Time) < stallPolls*d.Poll
@@ -91,7 +91,7 @@ func (d *Deletion) watchRoles(ctx context.Context, s *stack.Stack) error {
 // clearRoles removes what was added to the roles among the resources that hold the delete up, or without Force fails.
 func (d *Deletion) clearRoles(ctx context.Context, s *stack.Stack, holding []stack.Resource) (cleared bool, err error) {
 	additions, err := d.Diagnosis.EditedRoles(ctx, s, holding)
-	if err := d.unlessLasting(ctx, err); err != nil || len(additions) == 0 {
+	if err := d.onlyTransient(ctx, err); err != nil || len(additions) == 0 {
 		return false, err
 	}
 	if !d.Force {
@@ -106,20 +106,20 @@ func (d *Deletion) clearRoles(ctx context.Context, s *stack.Stack, holding []sta
 			d.Log.WarnContext(ctx, "removed from a role", "role", addition.Role, "kind", addition.Kind, "name", addition.Name)
 		case s.Busy() && !awserr.Transient(err):
 			// The last resort needs DELETE_FAILED, which is an hour away.
-			return false, diagnosis.Blocked(s, additions, diagnosis.Sentences("Could not "+err.Error(), diagnosis.Permission(err.Error())))
-		case d.unlessLasting(ctx, err) != nil:
+			return false, diagnosis.Blocked(s, additions, diagnosis.Sentences("Could not "+err.Error(), diagnosis.Remedy(err.Error())))
+		case d.onlyTransient(ctx, err) != nil:
 			return false, err
 		}
 	}
 	return cleared, nil
 }
 
-// unlessLasting returns an error that may pass. It logs any other, and the deletion goes on without that help.
-func (d *Deletion) unlessLasting(ctx context.Context, err error) error {
+// onlyTransient returns a transient error. It logs any other, and the deletion goes on without that step.
+func (d *Deletion) onlyTransient(ctx context.Context, err error) error {
 	if err == nil || awserr.Transient(err) {
 		return err
 	}
-	d.Log.WarnContext(ctx, "going on with the delete", "error", err)
+	d.Log.WarnContext(ctx, "the delete goes on without one step", "error", err)
 	return nil
 }
 

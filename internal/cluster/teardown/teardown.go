@@ -1,6 +1,6 @@
-// Package teardown deletes a cluster's stack and its compute nodes, and gets past what can safely be got past.
+// Package teardown deletes a cluster's stack and its compute nodes, and clears the blockers that are safe to clear.
 //
-// It keeps no record: the tokens on the stack's events say how many attempts have been made.
+// It keeps no record: the ClientRequestTokens on the stack's events say how many attempts have been made.
 package teardown
 
 import (
@@ -24,10 +24,10 @@ import (
 
 // Durations are counted in polls.
 const (
-	// echoPolls is how long an accepted delete may take to show.
-	echoPolls = 3
-	// maxFaults is how many passing faults in a row Run puts up with.
-	maxFaults = 30
+	// visibilityPolls is how long an accepted delete may take to show.
+	visibilityPolls = 3
+	// maxTransientErrors is how many transient errors in a row Run retries.
+	maxTransientErrors = 30
 )
 
 // Options say how to delete.
@@ -46,7 +46,7 @@ type Options struct {
 	OnEvent func(stack.Event)
 }
 
-// Deletion is the deletion of one stack. A failure that will not pass is a diagnosis.Problem.
+// Deletion is the deletion of one stack. A permanent failure is a diagnosis.Problem.
 type Deletion struct {
 	Options
 	// Stack is the stack as last seen.
@@ -78,14 +78,21 @@ func New(cfg aws.Config, stackID string, options Options) *Deletion {
 	}
 }
 
+// Leftovers prepares the termination of the compute nodes of a cluster whose stack is already gone. It deletes no stack.
+func Leftovers(cfg aws.Config, name string, options Options) *Deletion {
+	d := New(cfg, "", options)
+	d.name = name
+	return d
+}
+
 // Run steps until the deletion ends.
 func (d *Deletion) Run(ctx context.Context) error {
-	for faults := 0; ; {
+	for errs := 0; ; {
 		done, err := d.Step(ctx, false)
-		if faults++; err == nil {
-			faults = 0
+		if errs++; err == nil {
+			errs = 0
 		}
-		if done || err != nil && (!awserr.Transient(err) || faults == maxFaults) {
+		if done || err != nil && (!awserr.Transient(err) || errs == maxTransientErrors) {
 			return err
 		}
 		if err := d.Clock.Sleep(ctx, d.Poll); err != nil {
@@ -96,6 +103,9 @@ func (d *Deletion) Run(ctx context.Context) error {
 
 // Step observes and acts once, and is called once a poll until it is done. With hurry it leaves out optional waits.
 func (d *Deletion) Step(ctx context.Context, hurry bool) (done bool, err error) {
+	if d.id == "" {
+		return d.sweep(ctx, hurry)
+	}
 	s, err := d.stacks.Describe(ctx, d.id)
 	if err != nil {
 		return false, err
@@ -125,7 +135,7 @@ func (d *Deletion) Step(ctx context.Context, hurry bool) (done bool, err error) 
 		return false, d.recover(ctx, s, hurry)
 	default:
 		return false, diagnosis.Problem{
-			Cause:  "CloudFormation called the delete off. " + d.Diagnosis.Status(s),
+			Cause:  "CloudFormation cancelled the delete. " + d.Diagnosis.Status(s),
 			Advice: "Remove what depends on the cluster's stack, such as an import of one of its exports, and delete again.",
 		}
 	}
@@ -153,7 +163,7 @@ func (d *Deletion) readEvents(ctx context.Context, s *stack.Stack) (quiet bool, 
 			d.attempts, d.abandoned, d.unseen = attempt, abandoned, 0
 			// The events were read after the status, and may be ahead of it.
 			if event.Status != string(s.Status) {
-				d.unseen = echoPolls
+				d.unseen = visibilityPolls
 			}
 		}
 	}
@@ -176,7 +186,7 @@ func (d *Deletion) attempt(ctx context.Context, abandon bool) error {
 		}
 		return err
 	}
-	d.attempts, d.abandoned, d.unseen, d.paused = d.attempts+1, abandon, echoPolls, 0
+	d.attempts, d.abandoned, d.unseen, d.paused = d.attempts+1, abandon, visibilityPolls, 0
 	d.Log.InfoContext(ctx, "deleting the stack", "stack", d.name, "attempt", d.attempts, "forced", abandon)
 	return nil
 }
