@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"clusterform/internal/config"
+	"clusterform/internal/release"
 	"clusterform/template/boot"
 	"clusterform/template/cfn"
 	"clusterform/template/monitoring"
@@ -51,9 +52,15 @@ func Compile(in Input) (Output, error) {
 
 func newCluster(in Input, deployed deployedTemplate) *cluster {
 	in.Config = in.resolvedConfig()
-	root := cfn.New("A Slurm cluster for ParallelCluster " + config.Version + ", managed by Clusterform")
+	root := cfn.New("A Slurm cluster for ParallelCluster " + in.Config.Release.Version + ", managed by Clusterform")
+	if in.ConfigDigest != "" {
+		root.Metadata("Clusterform", cfn.Map{"ConfigSha256": in.ConfigDigest})
+	}
 	return &cluster{Input: in, deployed: deployed, root: root}
 }
+
+// since reports whether the cluster's release is this version or a later one.
+func (in Input) since(version string) bool { return in.Config.Release.Has(release.Since(version)) }
 
 // resolvedConfig returns a copy of the config, completed from the facts.
 func (in Input) resolvedConfig() *config.Cluster {
@@ -81,14 +88,16 @@ func (c *cluster) addAll() error {
 	if err != nil {
 		return err
 	}
-	head, err := c.addHeadNode(launchTemplates)
+	waitCondition := c.addWaitCondition()
+	head, err := c.addHeadNode(cfn.Map{"Queues": launchTemplates, "LoginPools": c.loginLaunchTemplates()}, waitCondition)
 	if err != nil {
 		return err
 	}
 	// Deletion runs backwards: with the head node gone, nothing launches nodes or writes records behind the cleanup.
 	head.DependsOn(queues).DependsOn(c.addCleanup(queues)...)
 	monitoring.Add(c.root, monitoring.Cluster{
-		Config: c.Config, Name: c.Name, Region: c.Region, HeadNode: head, LogGroup: c.logGroup, Storage: c.mounts.monitored(),
+		Config: c.Config, Name: c.Name, Region: c.Region, HeadNode: head, WaitCondition: waitCondition,
+		LogGroup: c.logGroup, Storage: c.mounts.monitored(),
 	})
 	c.addOutputs(head)
 	return c.addLoginNodes(head)
@@ -107,7 +116,7 @@ func (c *cluster) nest(path, description, name string, parents ...string) *cfn.N
 }
 
 func (c *cluster) render() (Output, error) {
-	out := Output{Tags: c.stackTags(), StackPolicy: stackPolicy(), UpdatePolicy: updatePolicy()}
+	out := Output{Tags: c.stackTags(), StackPolicy: stackPolicy(), UpdatePolicy: UpdatePolicy()}
 	for _, nested := range c.nested {
 		file, err := c.templateFile(nested.Template, "assets", nested.path)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 	"clusterform/template"
 )
@@ -16,12 +17,10 @@ import (
 const firstQueue = "Scheduling.SlurmQueues.0."
 
 func eachMix(t *testing.T, check func(*testing.T, template.Input)) {
-	for seed := range uint64(40) {
-		in := input(randomconfig.Config(seed))
-		if len(in.Config.LoginNodes.Pools) > 0 {
-			in.Config.Monitoring.Logs.CloudWatch.Enabled = true
-		}
-		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { check(t, in) })
+	for seed := range 40 {
+		r := release.All()[seed%len(release.All())]
+		in := inputFor(r, randomconfig.ConfigFor(r, uint64(seed)))
+		t.Run(fmt.Sprint(r, " seed ", seed), func(t *testing.T) { check(t, in) })
 	}
 }
 

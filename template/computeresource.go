@@ -1,10 +1,8 @@
 package template
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
@@ -52,44 +50,12 @@ func (s queueStack) addComputeResource(queue *config.Queue, resource *config.Com
 		s.instanceTags(computeNodeType, valueIf(!resource.Flexible(), types[0].Architecture), resource.EFA.Enabled),
 		tags{nodeTypeTag: computeNodeType, queueTag: queue.Name, computeResourceTag: resource.Name},
 		s.stackTags(), tagsOf(queue.Tags), tagsOf(resource.Tags))
+	if err := s.applyOverrides(data, resource.LaunchTemplateOverrides); err != nil {
+		return nil, err
+	}
 	return s.stack.Add(id, launchTemplateType, cfn.Map{
 		"LaunchTemplateName": s.Name + "-" + queue.Name + "-" + resource.Name, "LaunchTemplateData": data,
 	}), nil
-}
-
-// computeInterfaces has an interface for each network card that all the instance types have.
-func (s queueStack) computeInterfaces(queue *config.Queue, resource *config.ComputeResource, types []facts.InstanceType) []cfn.Map {
-	groups := s.stack.ImportList(attachedGroups(queue.Networking.Firewall, s.groups.compute))
-	var subnet any
-	if !resource.Flexible() {
-		subnet = queue.Networking.SubnetIDs[0]
-	}
-	var efa any
-	if resource.EFA.Enabled {
-		efa = "efa"
-	}
-	// On an Ultraserver the first card cannot carry EFA, and the odd ones carry nothing else.
-	ultraserver := strings.HasPrefix(resource.InstanceTypes()[0], facts.UltraserverFamily+".")
-	interfaces := []cfn.Map{{
-		"NetworkCardIndex": 0, "DeviceIndex": 0, "Groups": groups, "SubnetId": subnet, "InterfaceType": efa,
-		"AssociatePublicIpAddress": queue.Networking.AssignPublicIP,
-	}}
-	if ultraserver {
-		delete(interfaces[0], "InterfaceType")
-	}
-	fewestCards := slices.MinFunc(types, func(a, b facts.InstanceType) int { return cmp.Compare(len(a.NetworkCards), len(b.NetworkCards)) })
-	for _, card := range furtherCards(fewestCards) {
-		further := cardInterface(card, groups, subnet)
-		further["AssociatePublicIpAddress"], further["InterfaceType"] = false, efa
-		if ultraserver && card.Index%2 == 1 {
-			if !resource.EFA.Enabled {
-				continue
-			}
-			further["InterfaceType"] = "efa-only"
-		}
-		interfaces = append(interfaces, further)
-	}
-	return interfaces
 }
 
 // placementGroup returns the name of the user's group, or declares one for this compute resource alone, or returns nil.

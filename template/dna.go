@@ -40,7 +40,7 @@ func merged(sets ...cfn.Map) cfn.Map {
 // clusterDNA is what every node is told.
 func (c *cluster) clusterDNA() cfn.Map {
 	settings, logs := c.Config, c.Config.Monitoring.Logs
-	return merged(c.mounts.dna(), cfn.Map{
+	attributes := merged(c.mounts.dna(), cfn.Map{
 		"stack_name":                           c.Name,
 		"stack_arn":                            cfn.Ref(cfn.StackID),
 		"region":                               c.Region,
@@ -61,8 +61,11 @@ func (c *cluster) clusterDNA() cfn.Map {
 		"log_rotation_enabled":                 strconv.FormatBool(logs.Rotation.Enabled),
 		"enable_intel_hpc_platform":            strconv.FormatBool(settings.AdditionalPackages.IntelSoftware.IntelHPCPlatform),
 		"custom_node_package":                  settings.DevSettings.NodePackage,
-		"custom_awsbatchcli_package":           settings.DevSettings.AWSBatchCLIPackage,
 	})
+	if !c.since("3.16.0") {
+		attributes["custom_awsbatchcli_package"] = settings.DevSettings.AWSBatchCLIPackage
+	}
+	return attributes
 }
 
 // dna describes each kind of storage in parallel lists.

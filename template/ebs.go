@@ -20,6 +20,7 @@ func (c *cluster) addVolumes(m *mount) {
 
 func (c *cluster) addVolume(m *mount, id string) {
 	settings := m.config.EBS
+	// An array with a VolumeId has no DeletionPolicy by default, which CloudFormation reads as Delete.
 	m.manage(c.root.Add(id, "AWS::EC2::Volume", cfn.Map{
 		"AvailabilityZone": c.Facts.Subnets[c.Config.HeadNode.Networking.SubnetID].Zone,
 		"VolumeType":       settings.VolumeType,
@@ -30,5 +31,5 @@ func (c *cluster) addVolume(m *mount, id string) {
 		"KmsKeyId":         cfn.Optional(settings.KMSKeyID),
 		"SnapshotId":       cfn.Optional(settings.SnapshotID),
 		"Tags":             nameTag(m.config.Name),
-	}))
+	})).OnRemoval(settings.DeletionPolicy)
 }

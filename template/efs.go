@@ -17,8 +17,10 @@ func (c *cluster) addEFS(m *mount) {
 	}))
 	group, _ := c.addStorageGroup(m, nfsPort)
 	for _, subnet := range append(c.computeSubnets(), c.Config.HeadNode.Networking.SubnetID) {
-		id := cfn.LogicalID(fileSystem.ID + "MT" + c.Facts.Subnets[subnet].Zone)
-		if c.root.Resource(id) != nil {
+		// A subnet has no zone if it was deleted, and an unchanged queue still names it.
+		zone := c.Facts.Subnets[subnet].Zone
+		id := cfn.LogicalID(fileSystem.ID + "MT" + zone)
+		if zone == "" || c.root.Resource(id) != nil {
 			continue
 		}
 		target := c.root.Add(id, "AWS::EFS::MountTarget", cfn.Map{

@@ -12,6 +12,7 @@ import (
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
+	"clusterform/internal/release"
 	"clusterform/template"
 )
 
@@ -57,8 +58,10 @@ func at(node *document.Node, path string) *document.Node {
 	return node
 }
 
-func input(settings *document.Node) template.Input {
-	decoded := must(config.Decode(settings))
+func input(settings *document.Node) template.Input { return inputFor(release.Default(), settings) }
+
+func inputFor(r *release.Release, settings *document.Node) template.Input {
+	decoded := must(config.DecodeFor(r, settings))
 	return template.Input{
 		Name: "sim", Region: "eu-west-1", Config: decoded, Facts: factsFor(decoded),
 		Bucket: "artifacts", Directory: "parallelcluster/clusters/sim",
@@ -76,6 +79,7 @@ func factsFor(settings *config.Cluster) facts.Facts {
 		InstanceTypes:   map[string]facts.InstanceType{},
 		Subnets:         map[string]facts.Subnet{},
 		Reservations:    map[string]facts.Reservation{},
+		LaunchTemplates: map[facts.LaunchTemplateVersion]json.RawMessage{},
 		FsxVolumes:      map[string]facts.FsxVolume{"fsvol-0123456789abcdef0": {FileSystem: "fs-0123456789abcdef0", JunctionPath: "/vol", StorageMachine: "svm"}},
 		StorageMachines: map[string]facts.StorageMachine{"svm": {DNSName: "svm.example.org"}},
 	}
@@ -84,6 +88,9 @@ func factsFor(settings *config.Cluster) facts.Facts {
 		subnets = append(subnets, queue.Networking.SubnetIDs...)
 		for _, resource := range queue.ComputeResources {
 			types = append(types, resource.InstanceTypes()...)
+			if theirs := resource.LaunchTemplateOverrides; theirs != nil {
+				f.LaunchTemplates[facts.LaunchTemplateVersion{ID: theirs.LaunchTemplateID, Version: theirs.Version}] = json.RawMessage(`{}`)
+			}
 			if id := queue.ReservationOf(&resource).CapacityReservationID; id != "" {
 				f.Reservations[id] = facts.Reservation{ARN: "arn:aws:ec2:eu-west-1:111122223333:capacity-reservation/" + id, InstanceType: "m6i.large"}
 			}
@@ -98,7 +105,7 @@ func factsFor(settings *config.Cluster) facts.Facts {
 			cards = append(cards, []facts.NetworkCard{{Index: 1, MaxInterfaces: 15}, {Index: 2, MaxInterfaces: 15}, {Index: 3, MaxInterfaces: 1}}...)
 		}
 		f.InstanceTypes[name] = facts.InstanceType{
-			Architecture: "x86_64", ThreadsPerCore: 2, EBSOptimized: true, NetworkCards: cards,
+			Architecture: "x86_64", ThreadsPerCore: 2, EBSOptimized: true, NetworkCards: cards, MaxEFAInterfaces: len(cards),
 			Record: json.RawMessage(`{"InstanceType":"` + name + `"}`),
 		}
 	}

@@ -9,14 +9,17 @@ import (
 
 	"sigs.k8s.io/yaml"
 
+	"clusterform/internal/release"
 	"clusterform/template"
 )
 
 var rewrite = flag.Bool("update", false, "rewrite the golden templates")
 
 func TestGoldenTemplates(t *testing.T) {
-	for _, name := range []string{"plain", "rich"} {
-		out := compile(t, input(load(name)))
+	for name, in := range map[string]template.Input{
+		"plain": input(load("plain")), "rich": input(load("rich")), "newest": inputFor(release.Newest(), load("rich")),
+	} {
+		out := compile(t, in)
 		for i, file := range append([]template.File{out.Root}, out.Nested...) {
 			path := filepath.Join("testdata", "golden", name+"-"+[]string{"root", "queues", "login"}[i]+".yaml")
 			got := must(yaml.JSONToYAML(file.Body))

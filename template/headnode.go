@@ -33,7 +33,7 @@ func (c *cluster) addHeadInterface() {
 
 // addHeadNode declares the instance. It follows its launch template's latest version, so an update keeps the deployed
 // launch data to the letter and changes only the metadata, which the head node watches.
-func (c *cluster) addHeadNode(launchTemplates cfn.Map) (*cfn.Resource, error) {
+func (c *cluster) addHeadNode(launchTemplates cfn.Map, waitCondition *cfn.Resource) (*cfn.Resource, error) {
 	data, err := c.headLaunchData()
 	if err != nil {
 		return nil, err
@@ -41,13 +41,21 @@ func (c *cluster) addHeadNode(launchTemplates cfn.Map) (*cfn.Resource, error) {
 	launchTemplate := c.root.Add(boot.HeadLaunchTemplate, launchTemplateType, cfn.Map{"LaunchTemplateData": data})
 	c.deployed.keep(launchTemplate, "LaunchTemplateData")
 	launchTemplate.Metadata = boot.HeadNode{
-		Cluster: c.boot(), DNA: c.headDNA(), WaitHandle: c.addWaitCondition(), LaunchTemplates: launchTemplates,
+		Cluster: c.boot(), DNA: c.headDNA(), WaitHandle: waitCondition.Properties["Handle"], LaunchTemplates: launchTemplates,
 	}.Metadata()
 	architecture := c.Facts.InstanceTypes[c.Config.HeadNode.InstanceType].Architecture
 	return c.root.Add(headNodeName, "AWS::EC2::Instance", cfn.Map{
 		"LaunchTemplate": latestVersion(launchTemplate),
 		"Tags":           tagList(c.instanceTags(headNodeName, architecture, false), tags{nodeTypeTag: headNodeName}, c.stackTags()),
+
+		"PropagateTagsToVolumeOnCreation": cfn.Optional(c.headVolumeInheritsTags()),
 	}), nil
+}
+
+// headVolumeInheritsTags reports whether the root volume gets its tags from the instance. Where it gets them from the
+// launch data, other tags would replace the head node.
+func (c *cluster) headVolumeInheritsTags() bool {
+	return c.since("3.15.0")
 }
 
 func (c *cluster) headLaunchData() (cfn.Map, error) {
@@ -60,7 +68,8 @@ func (c *cluster) headLaunchData() (cfn.Map, error) {
 		return nil, fmt.Errorf("%s: %w", head.Path(), err)
 	}
 	interfaces := []cfn.Map{{"DeviceIndex": 0, "NetworkInterfaceId": c.headInterface.Ref()}}
-	for _, card := range furtherCards(instanceType) {
+	_, otherCards := c.networkCards(instanceType)
+	for _, card := range otherCards {
 		interfaces = append(interfaces, cardInterface(card, attachedGroups(head.Networking.Firewall, c.groups.head), head.Networking.SubnetID))
 	}
 	data := c.launchData(head.Image, head.LocalStorage.RootVolume, c.headIdentity)
@@ -69,13 +78,15 @@ func (c *cluster) headLaunchData() (cfn.Map, error) {
 	data["KeyName"] = cfn.Optional(head.SSH.KeyName)
 	data["NetworkInterfaces"] = interfaces
 	data["UserData"] = userData
-	data["TagSpecifications"] = []cfn.Map{{"ResourceType": "volume", "Tags": tagList(tags{nodeTypeTag: headNodeName}, c.stackTags())}}
+	if !c.headVolumeInheritsTags() {
+		data["TagSpecifications"] = []cfn.Map{{"ResourceType": "volume", "Tags": tagList(tags{nodeTypeTag: headNodeName}, c.stackTags())}}
+	}
 	return data, nil
 }
 
-// addWaitCondition holds the stack until the head node has applied this config, and returns the URL for its signal.
+// addWaitCondition holds the stack until the head node has applied this config. Its Handle is the URL for the signal.
 // CloudFormation waits only for a condition that it creates, so each update has a new one, named after a later second.
-func (c *cluster) addWaitCondition() any {
+func (c *cluster) addWaitCondition() *cfn.Resource {
 	const prefix, layout = "HeadNodeWaitCondition", "20060102150405"
 	at := c.Now.UTC().Truncate(time.Second)
 	for stamp := range c.deployed.numbered(prefix) {
@@ -84,8 +95,7 @@ func (c *cluster) addWaitCondition() any {
 		}
 	}
 	handle := c.root.Add(prefix+"Handle"+at.Format(layout), "AWS::CloudFormation::WaitConditionHandle", nil).Ref()
-	c.root.Add(prefix+at.Format(layout), "AWS::CloudFormation::WaitCondition", cfn.Map{
+	return c.root.Add(prefix+at.Format(layout), "AWS::CloudFormation::WaitCondition", cfn.Map{
 		"Handle": handle, "Count": 1, "Timeout": strconv.Itoa(c.Config.DevSettings.Timeouts.HeadNodeBootstrapTimeout),
 	})
-	return handle
 }

@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"clusterform/internal/config"
-	"clusterform/internal/facts"
 	"clusterform/template/cfn"
 )
 
@@ -51,21 +50,6 @@ func blockDevices(rootDevice string, root config.RootVolume) []any {
 		"Encrypted":           root.Encrypted,
 		"DeleteOnTermination": root.DeleteOnTermination,
 	}})
-}
-
-// furtherCards returns the network cards after the first.
-func furtherCards(instanceType facts.InstanceType) []facts.NetworkCard {
-	cards := instanceType.NetworkCards
-	return cards[min(1, len(cards)):]
-}
-
-// cardInterface is the interface on one of an instance's further network cards.
-func cardInterface(card facts.NetworkCard, groups []any, subnet any) cfn.Map {
-	device := 1
-	if card.MaxInterfaces == 1 {
-		device = 0
-	}
-	return cfn.Map{"NetworkCardIndex": card.Index, "DeviceIndex": device, "Groups": groups, "SubnetId": subnet}
 }
 
 func latestVersion(launchTemplate *cfn.Resource) cfn.Map {

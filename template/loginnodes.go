@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"clusterform/internal/config"
+	"clusterform/internal/release"
 	"clusterform/template/boot"
 	"clusterform/template/cfn"
 )
@@ -44,6 +45,25 @@ func (c *cluster) addLoginNodes(head *cfn.Resource) error {
 	return nil
 }
 
+// loginLaunchTemplates is the index from which the head node reads each pool's dna.json, where that is in user data.
+// It has names for ids, since the pools are created after the head node.
+func (c *cluster) loginLaunchTemplates() cfn.Map {
+	pools := c.Config.LoginNodes.Pools
+	if c.Config.Release.LoginBoot != release.LoginUserData || len(pools) == 0 {
+		return nil
+	}
+	index := cfn.Map{}
+	for i := range pools {
+		p := loginPool{cluster: c, pool: &pools[i]}
+		index[p.pool.Name] = cfn.Map{"LaunchTemplate": cfn.Map{"Name": p.fullName(), "Version": "$Latest", "LogicalId": p.launchTemplateID()}}
+	}
+	return index
+}
+
+func (p loginPool) launchTemplateID() string {
+	return "LoginNodeLaunchTemplate" + idSuffix(p.pool.Name)
+}
+
 // fullName is the pool's name in the account, and the root of its construct paths.
 func (p loginPool) fullName() string { return p.Name + "-" + p.pool.Name }
 
@@ -54,7 +74,7 @@ func (p loginPool) hookName(transition string) string {
 }
 
 func (p loginPool) addLaunchTemplate() (*cfn.Resource, error) {
-	pool, id := p.pool, "LoginNodeLaunchTemplate"+idSuffix(p.pool.Name)
+	pool, id := p.pool, p.launchTemplateID()
 	node := p.addIdentity(p.stack.Template, pool.Name, pool.IAM, p.loginGrants(p.autoScalingGroupName()),
 		p.stack.ImportList(p.mounts.authorizedEFS()))
 	scripts := boot.LoginNode{

@@ -29,7 +29,7 @@ func (c *cluster) addQueues() (stack *cfn.Resource, launchTemplates cfn.Map, err
 		}
 		index[queue.Name] = cfn.Map{"ComputeResources": resources}
 	}
-	return nested.Stack, cfn.Map{"Queues": index}, nil
+	return nested.Stack, index, nil
 }
 
 func (s queueStack) addQueue(queue *config.Queue) (cfn.Map, error) {

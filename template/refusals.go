@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/template/cfn"
 )
@@ -21,8 +20,8 @@ func (c *cluster) checkBuildable() error {
 	if c.Config.DevSettings.ClusterTemplate != "" {
 		problems = append(problems, errors.New("DevSettings.ClusterTemplate: a template of your own cannot be used: remove the field"))
 	}
-	if len(c.Config.LoginNodes.Pools) > 0 && !c.Config.Monitoring.Logs.CloudWatch.Enabled {
-		problems = append(problems, errors.New("Monitoring.Logs.CloudWatch.Enabled: ParallelCluster "+config.Version+
+	if len(c.Config.LoginNodes.Pools) > 0 && !c.Config.Monitoring.Logs.CloudWatch.Enabled && !c.since("3.16.0") {
+		problems = append(problems, errors.New("Monitoring.Logs.CloudWatch.Enabled: ParallelCluster "+c.Config.Release.Version+
 			" cannot build login nodes without a log group: enable the logs, or remove LoginNodes"))
 	}
 	for _, tag := range c.Config.Tags {

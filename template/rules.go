@@ -54,11 +54,13 @@ func (d direction) add(t *cfn.Template, id string, group, peer any, allowed traf
 	return t.Add(id, d.resourceType(), allowed.with(cfn.Map{"GroupId": group, d.peerProperty(): peer}))
 }
 
-// addRules declares a numbered rule for each peer.
+// addRules declares a numbered rule for each peer. A nil peer takes a number and gets no rule.
 func (c *cluster) addRules(d direction, name string, group *cfn.Resource, peers []any, allowed traffic) (rules []*cfn.Resource) {
 	prefix := cfn.LogicalID(name + string(d))
 	for i, number := range c.ruleNumbers(prefix, d, peers) {
-		rules = append(rules, d.add(c.root, prefix+number, group.Ref(), peers[i], allowed))
+		if peers[i] != nil {
+			rules = append(rules, d.add(c.root, prefix+number, group.Ref(), peers[i], allowed))
+		}
 	}
 	return rules
 }
@@ -71,7 +73,7 @@ func (c *cluster) ruleNumbers(prefix string, d direction, peers []any) []string 
 	for _, number := range slices.Sorted(maps.Keys(deployed)) {
 		deployedPeer := verbatim(deployed[number].Get(d.peerProperty()))
 		for i, peer := range peers {
-			if numbers[i] == "" && bytes.Equal(cfn.JSON(peer), deployedPeer) {
+			if numbers[i] == "" && peer != nil && bytes.Equal(cfn.JSON(peer), deployedPeer) {
 				numbers[i] = number
 				break
 			}

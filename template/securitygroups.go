@@ -137,7 +137,16 @@ func (c *cluster) addStorageGroup(m *mount, port int) (group *cfn.Resource, rule
 	policy := m.config.DeletionPolicy()
 	description := "Allow access to SharedStorageType." + string(m.kind) + " file system " + m.logicalID()
 	group = c.addGroup(c.root, m.logicalID()+"SecurityGroup", description, nil).OnRemoval(policy)
+	connected := map[string]bool{}
 	connect := func(name string, peers []any, in traffic) []*cfn.Resource {
+		for i, peer := range peers {
+			// A group that several kinds of node share has the rules of the first.
+			key := string(cfn.JSON(peer))
+			if connected[key] && c.since("3.15.0") {
+				peers[i] = nil
+			}
+			connected[key] = true
+		}
 		return append(c.addRules(inbound, group.ID+name, group, peers, in), c.addRules(outbound, group.ID+name, group, peers, allTraffic())...)
 	}
 	for _, rule := range connect("Storage", []any{group.Ref()}, allTraffic()) {

@@ -10,8 +10,8 @@ func stackPolicy() string {
 	return policyText(denyUpdates(boot.HeadLaunchTemplate, "Update:*"))
 }
 
-// updatePolicy lets the launch template's metadata change, which is how the head node learns of an update.
-func updatePolicy() string { return policyText() }
+// UpdatePolicy lets the launch template's metadata change, which is how the head node learns of an update.
+func UpdatePolicy() string { return policyText() }
 
 func policyText(further ...cfn.Map) string {
 	statements := []cfn.Map{

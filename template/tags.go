@@ -27,7 +27,7 @@ func (in Input) clusterTags() []config.Tag {
 	users := slices.DeleteFunc(slices.Clone(in.Config.Tags), func(tag config.Tag) bool {
 		return tag.Key == clusterNameTag || tag.Key == versionTag
 	})
-	return append(users, config.Tag{Key: clusterNameTag, Value: in.Name}, config.Tag{Key: versionTag, Value: config.Version})
+	return append(users, config.Tag{Key: clusterNameTag, Value: in.Name}, config.Tag{Key: versionTag, Value: in.Config.Release.Version})
 }
 
 func (c *cluster) stackTags() tags { return tagsOf(c.clusterTags()) }
@@ -46,7 +46,7 @@ func (c *cluster) instanceTags(nodeType, architecture string, efa bool) tags {
 	set := tags{
 		"Name": nodeType,
 		"parallelcluster:attributes": fmt.Sprintf("%s, %s, %s, %s",
-			c.Config.Image.OS, c.Config.Scheduling.Scheduler, config.Version, architecture),
+			c.Config.Image.OS, c.Config.Scheduling.Scheduler, c.Config.Release.Version, architecture),
 		"parallelcluster:networking": "EFA=" + valueIf(efa, "true"),
 		"parallelcluster:filesystem": fmt.Sprintf("efs=%d, multiebs=%d, raid=%d, fsx=%d", count(efs), count(ebs), count(raid), count(fsx)),
 	}

@@ -5,12 +5,7 @@
 // all interface, quirks included.
 package template
 
-import (
-	"time"
-
-	"clusterform/internal/config"
-	"clusterform/internal/facts"
-)
+import "time"
 
 // The root template's parameters that a caller sets or reads.
 const (
@@ -29,9 +24,9 @@ const (
 // Input is everything that a cluster's stack depends on.
 type Input struct {
 	Name, Region string
-	// Config holds the tags that the cluster inherits, as well as its own.
-	Config *config.Cluster
-	Facts  facts.Facts
+	// Config chooses the release. It holds the tags that the cluster inherits, as well as its own.
+	Config *Config
+	Facts  Facts
 	// Bucket and Directory are where the cluster's files go.
 	Bucket, Directory string
 	Program           Program
@@ -39,6 +34,8 @@ type Input struct {
 	CapacityTypesChecked bool
 	// Now names the log group and the head node's wait condition.
 	Now time.Time
+	// ConfigDigest, unless empty, goes into the root template's Metadata, where it identifies the config of the stack.
+	ConfigDigest string
 	// Deployed is the root template of the stack to update, in JSON or YAML, and nil for a new cluster.
 	Deployed []byte
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"clusterform/internal/document"
 	"clusterform/internal/release"
 )
 
@@ -60,6 +61,13 @@ type IntelSoftware struct {
 // CustomAMI returns the AMI that the config chooses for nodes with this image setting, or "" for the official one.
 func (c *Cluster) CustomAMI(image NodeImage) string {
 	return cmp.Or(image.CustomAMI, c.Image.CustomAMI)
+}
+
+// WithSource returns a copy whose Source is another spelling of the same config, such as one that shows unknown values.
+func (c *Cluster) WithSource(source *document.Node) *Cluster {
+	copied := *c
+	copied.node = source
+	return &copied
 }
 
 // Isolated reports whether a region is one of the air-gapped ones, which lack some features.

@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
-	"strings"
 
 	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
@@ -92,11 +91,7 @@ func (d *decoder) value(field *Field, node *document.Node, path string, into ref
 	node = field.Typed(node)
 	switch fault := field.fault(node); {
 	case fault != "":
-		if other := field.otherRelease(func(f *Field) bool { return f.fault(node) == "" }); other != "" {
-			fault, _, _ = strings.Cut(fault, "; did you mean")
-			fault += ": " + other
-		}
-		d.report(path, "%s", fault)
+		d.report(path, "%s", field.explained(fault, node))
 	case field.Kind == KindSection:
 		d.section(field, node, path, allocated(into))
 	default:

@@ -48,7 +48,7 @@ func with(t testing.TB, path, keys string) *document.Node {
 func problemsOf(t *testing.T, node *document.Node) config.Problems {
 	t.Helper()
 	var problems config.Problems
-	if cluster, err := config.Decode(node); cluster != nil || !errors.As(err, &problems) {
+	if cluster, err := decode(node); cluster != nil || !errors.As(err, &problems) {
 		t.Fatalf("got a cluster: %t, error %v", cluster != nil, err)
 	}
 	return problems
@@ -71,6 +71,7 @@ func TestEachMistakeIsOneProblem(t *testing.T) {
 		{"", "Tags: {Key: a}", "Tags", "must be a list, not a map"},
 		{"", "Tags: [{Key: a, Value: 7}]", "Tags[0].Value", "put it in quotes"},
 		{resource, "MaxCount: many", resource + ".MaxCount", "must be a whole number, not text"},
+		{"HeadNode.Networking", `SubnetId: "{{ Subnet }}"`, "HeadNode.Networking.SubnetId", "nothing fills {{Subnet}} in: write ${Subnet}"},
 		{resource, "MaxCount: true", resource + ".MaxCount", "must be a whole number"},
 		{resource, "MaxCount: 1.5", resource + ".MaxCount", "not a fraction"},
 		{resource, `MaxCount: "0"`, resource + ".MaxCount", "must be at least 1"},
@@ -160,7 +161,7 @@ func TestWhatIsNoConfig(t *testing.T) {
 }
 
 func TestDecodeAcceptsQuotedValuesAndKeepsTheSource(t *testing.T) {
-	cluster, err := config.Decode(with(t, resource, `MaxCount: "020", MinCount: 2.0, SpotPrice: ".5", Efa: {Enabled: "yes"}`))
+	cluster, err := decode(with(t, resource, `MaxCount: "020", MinCount: 2.0, SpotPrice: ".5", Efa: {Enabled: "yes"}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -202,7 +203,7 @@ func BenchmarkDecode(b *testing.B) {
 		resources.Items, list.Items = slices.Repeat(resources.Items, 10), slices.Repeat(list.Items, queues)
 		b.Run(fmt.Sprint(queues*10, " compute resources"), func(b *testing.B) {
 			for b.Loop() {
-				if _, err := config.Decode(node); err != nil {
+				if _, err := decode(node); err != nil {
 					b.Fatal(err)
 				}
 			}

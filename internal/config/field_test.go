@@ -2,6 +2,8 @@ package config
 
 import (
 	"maps"
+	"slices"
+	"strings"
 	"testing"
 
 	"clusterform/internal/release"
@@ -31,6 +33,18 @@ func TestTagsAreWellFormed(t *testing.T) {
 	}
 	for name := range unused {
 		t.Errorf("no field has the format %q", name)
+	}
+}
+
+func TestOverridesNameAField(t *testing.T) {
+	for _, override := range overrides {
+		field := anySchema()
+		for key := range strings.SplitSeq(override.path, ".") {
+			field = field.Child(key)
+		}
+		if field == nil || !slices.ContainsFunc(release.All(), func(r *release.Release) bool { return r.Has(override.releases) }) {
+			t.Errorf("the override of %s in %v applies to nothing", override.path, override.releases)
+		}
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/seeded"
 )
 
@@ -31,8 +32,18 @@ func visit(node *document.Node, each func(*document.Node)) {
 	}
 }
 
-// declarations returns every field by its path without list indexes.
-func declarations() map[string]*config.Field {
+func decode(node *document.Node) (*config.Cluster, error) {
+	return config.DecodeFor(release.Default(), node)
+}
+
+func eachRelease(t *testing.T, check func(*testing.T, *release.Release)) {
+	for _, r := range release.All() {
+		t.Run(r.Version, func(t *testing.T) { check(t, r) })
+	}
+}
+
+// declarations returns every field of a release by its path without list indexes.
+func declarations(r *release.Release) map[string]*config.Field {
 	all := map[string]*config.Field{}
 	var add func(prefix string, section *config.Field)
 	add = func(prefix string, section *config.Field) {
@@ -41,7 +52,7 @@ func declarations() map[string]*config.Field {
 			add(prefix+field.Key+".", field)
 		}
 	}
-	add("", config.Schema())
+	add("", config.SchemaOf(r))
 	return all
 }
 

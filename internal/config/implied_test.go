@@ -10,7 +10,7 @@ import (
 
 func implied(t testing.TB, node *document.Node) *document.Node {
 	t.Helper()
-	cluster, err := config.Decode(node)
+	cluster, err := decode(node)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -71,7 +71,7 @@ func TestImpliedValues(t *testing.T) {
 }
 
 func TestImpliedShowsWhatWasResolvedAndAdded(t *testing.T) {
-	cluster, err := config.Decode(with(t, queue, "ComputeResources: [{Name: r, CapacityReservationTarget: {CapacityReservationId: cr-1}}]"))
+	cluster, err := decode(with(t, queue, "ComputeResources: [{Name: r, CapacityReservationTarget: {CapacityReservationId: cr-1}}]"))
 	if err != nil {
 		t.Fatal(err)
 	}

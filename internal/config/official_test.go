@@ -12,12 +12,13 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/official"
 	"clusterform/internal/testkit/randomconfig"
 )
 
 // probes holds every value of the mixes, each also damaged and in lists, and values at the edges of every bound.
-func probes(t *testing.T) []*document.Node {
+func probes(t *testing.T, r *release.Release) []*document.Node {
 	found := map[string]*document.Node{}
 	add := func(node *document.Node) { found[string(node.CompactJSON())] = node }
 	text := func(text string) {
@@ -25,7 +26,7 @@ func probes(t *testing.T) []*document.Node {
 		add(document.NewList(document.NewString(text)))
 	}
 	for seed := range uint64(40) {
-		visit(randomconfig.Config(seed), func(node *document.Node) {
+		visit(randomconfig.ConfigFor(r, seed), func(node *document.Node) {
 			if value := node.Text; node.Kind == document.String && value != "" {
 				value = strings.ReplaceAll(value, "\n", " ") // Python's patterns overlook a final line break
 				for _, form := range []string{value, value + "0", value[:len(value)-1], "x" + value, strings.ToUpper(value)} {
@@ -51,7 +52,7 @@ func probes(t *testing.T) []*document.Node {
 	for _, node := range parse(t, `[true, false, null, {}, {a: 1}, [{a: 1}], [1], [null], 10.0, "yes", "off", "T", "n", " 7 ", "007",
 		"/", "/a/", "/a/.b", "a\\b", "/a/b\\c", "/a b", "24:00", "23:59", "0:00:00", "8:00:00", "256.0.0.0/8", "10.0.0.0/33", "10.0.0.1",
 		"01.0.0.0/8", "a\u2028b", "a\u0085b", "fc-12345678", "fc-1234567", "fs-12345678", "vol-12345678", "snap-12345678", "ami-12345678",
-		"backup-1234567", "backup-1234567g", "fsvol-0123456789abcdefg", "ubuntu2004", "centos7"]`).Items {
+		"backup-1234567", "backup-1234567g", "fsvol-0123456789abcdefg", "alinux2", "ubuntu2004", "centos7"]`).Items {
 		add(node)
 	}
 	return slices.Collect(maps.Values(found))
@@ -60,15 +61,17 @@ func probes(t *testing.T) []*document.Node {
 // stricter lists the keys that the official schema lets be absent, only for the release to fail without them.
 var stricter = []string{"Dcv.Enabled", "HeadNode.Image.CustomAmi", "SlurmQueues.Image.CustomAmi", "Pools.Image.CustomAmi", ".SlurmQueues", ".ComputeResources"}
 
-func TestDeclarationsMatchOfficial(t *testing.T) {
+func TestDeclarationsMatchOfficial(t *testing.T) { eachRelease(t, compareDeclarations) }
+
+func compareDeclarations(t *testing.T, r *release.Release) {
 	var answers map[string]struct {
 		Required bool
 		By       string
 		Takes    []bool
 	}
-	values := probes(t)
-	official.Ask(t, map[string]any{"Probes": values}, &answers)
-	for path, field := range declarations() {
+	values := probes(t, r)
+	official.AskRelease(t, r.Version, map[string]any{"Probes": values}, &answers)
+	for path, field := range declarations(r) {
 		want, ok := answers[path]
 		delete(answers, path)
 		if strings.Contains(path, ".OnNode") && (strings.Contains(path, ".Sequence") || field.Key == "Script") {
@@ -94,7 +97,7 @@ func TestDeclarationsMatchOfficial(t *testing.T) {
 }
 
 // damaged returns a mix with one key removed, emptied, or given the value that it has in another mix.
-func damaged(seed uint64) *document.Node {
+func damaged(r *release.Release, seed uint64) *document.Node {
 	random := rand.New(rand.NewPCG(seed, 1))
 	sections := func(config *document.Node) (all []*document.Node) {
 		visit(config, func(node *document.Node) {
@@ -104,7 +107,7 @@ func damaged(seed uint64) *document.Node {
 		})
 		return all
 	}
-	config := randomconfig.Config(seed)
+	config := randomconfig.ConfigFor(r, seed)
 	own := sections(config)
 	section := own[random.IntN(len(own))]
 	entry := section.Fields[random.IntN(len(section.Fields))]
@@ -114,7 +117,7 @@ func damaged(seed uint64) *document.Node {
 	case 1:
 		*entry.Value = document.Node{Kind: entry.Value.Kind, Text: map[document.Kind]string{document.Number: "0", document.Bool: "false"}[entry.Value.Kind]}
 	default:
-		for _, other := range sections(randomconfig.Config(seed + 1)) {
+		for _, other := range sections(randomconfig.ConfigFor(r, seed+1)) {
 			if other.Get(entry.Key) != nil {
 				section.Set(other.Fields[0].Key, other.Fields[0].Value)
 			}
@@ -123,16 +126,18 @@ func damaged(seed uint64) *document.Node {
 	return config
 }
 
-func TestVerdictsAndImpliedValuesMatchOfficial(t *testing.T) {
+func TestVerdictsAndImpliedValuesMatchOfficial(t *testing.T) { eachRelease(t, compareImpliedValues) }
+
+func compareImpliedValues(t *testing.T, r *release.Release) {
 	configs := createCases(t)
 	for seed := range uint64(150) {
-		configs = append(configs, damaged(seed))
+		configs = append(configs, damaged(r, seed))
 	}
 	var answers []json.RawMessage
-	official.Ask(t, map[string]any{"Configs": configs}, &answers)
+	official.AskRelease(t, r.Version, map[string]any{"Configs": configs}, &answers)
 	for i, given := range configs {
 		want := parse(t, string(answers[i]))
-		cluster, err := config.Decode(given)
+		cluster, err := config.DecodeFor(r, given)
 		if (err != nil) != (want.Kind == document.Null) {
 			t.Errorf("config %d: official accepts it: %t, Decode: %v\n%s", i, want.Kind != document.Null, err, given.CompactJSON())
 		} else if err == nil {

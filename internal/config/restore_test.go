@@ -7,6 +7,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
@@ -39,7 +40,7 @@ func erase(node *document.Node) {
 
 func TestErasedTypesComeBack(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		original := randomconfig.Config(rapid.Uint64().Draw(r, "seed"))
+		original := randomconfig.ConfigFor(release.Default(), rapid.Uint64().Draw(r, "seed"))
 		visit(original, func(node *document.Node) { // free-form maps mean their text
 			for _, key := range []string{"CustomSlurmSettings", "AdditionalSssdConfigs"} {
 				if freeForm := node.Get(key); freeForm != nil {

@@ -1,17 +1,19 @@
 package config_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
 // unusedFields returns the declared paths that no config has.
-func unusedFields(t *testing.T, configs []*document.Node) map[string]*config.Field {
-	unused := declarations()
+func unusedFields(t *testing.T, r *release.Release, configs []*document.Node) map[string]*config.Field {
+	unused := declarations(r)
 	var mark func(prefix string, node *document.Node)
 	mark = func(prefix string, node *document.Node) {
 		for _, item := range node.Items {
@@ -23,7 +25,9 @@ func unusedFields(t *testing.T, configs []*document.Node) map[string]*config.Fie
 		}
 	}
 	for _, node := range configs {
-		implied(t, node)
+		if _, err := config.DecodeFor(r, node); err != nil {
+			t.Fatal(err)
+		}
 		mark("", node)
 	}
 	// A cluster with a template of its own is not compiled.
@@ -32,30 +36,38 @@ func unusedFields(t *testing.T, configs []*document.Node) map[string]*config.Fie
 }
 
 func TestTheCreateCasesCoverTheSchema(t *testing.T) {
-	for path := range unusedFields(t, createCases(t)) {
-		if _, below, isAction := strings.Cut(path, ".OnNode"); !isAction || !strings.Contains(below, ".") {
-			t.Errorf("no case in conformance/cases/create has %s", path)
+	eachRelease(t, func(t *testing.T, r *release.Release) {
+		cases := slices.DeleteFunc(createCases(t), func(node *document.Node) bool {
+			_, err := config.DecodeFor(r, node)
+			return err != nil && strings.Contains(err.Error(), "this config is read as")
+		})
+		for path := range unusedFields(t, r, cases) {
+			if _, below, isAction := strings.Cut(path, ".OnNode"); !isAction || !strings.Contains(below, ".") {
+				t.Errorf("no case in conformance/cases/create has %s", path)
+			}
 		}
-	}
+	})
 }
 
 func TestTheMixesCoverTheSchema(t *testing.T) {
-	var configs []*document.Node
-	for seed := range uint64(300) {
-		configs = append(configs, randomconfig.Config(seed))
-	}
-	for path := range unusedFields(t, configs) {
-		if path != "DevSettings.InstanceTypesData" {
-			t.Errorf("package mix never sets %s", path)
+	for _, r := range []*release.Release{release.Default(), release.Newest()} {
+		var configs []*document.Node
+		for seed := range uint64(300) {
+			configs = append(configs, randomconfig.ConfigFor(r, seed))
 		}
-	}
-	if !randomconfig.Config(7).Equal(configs[7]) {
-		t.Error("a seed gives another config the second time")
+		for path := range unusedFields(t, r, configs) {
+			if path != "DevSettings.InstanceTypesData" {
+				t.Errorf("no mix for %s sets %s", r, path)
+			}
+		}
+		if !randomconfig.ConfigFor(r, 7).Equal(configs[7]) {
+			t.Error("a seed gives another config the second time")
+		}
 	}
 }
 
 func TestJSONSchema(t *testing.T) {
-	root := config.JSONSchema()
+	root := config.JSONSchemaOf(release.Newest())
 	property := func(path string) *document.Node {
 		node := root
 		for key := range strings.SplitSeq(path, ".") {
@@ -66,7 +78,7 @@ func TestJSONSchema(t *testing.T) {
 		}
 		return node
 	}
-	for path := range declarations() {
+	for path := range declarations(release.Newest()) {
 		if property(path).Get("type") == nil {
 			t.Errorf("%s has no type", path)
 		}
@@ -92,15 +104,15 @@ func TestJSONSchema(t *testing.T) {
 func FuzzDecode(f *testing.F) {
 	f.Add([]byte(smallest))
 	for seed := range uint64(5) {
-		f.Add(randomconfig.Config(seed).CompactJSON())
+		f.Add(randomconfig.ConfigFor(release.Default(), seed).CompactJSON())
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		node, err := document.Parse(text)
 		if err != nil {
 			return
 		}
-		cluster, err := config.Decode(node)
-		restored, restoredErr := config.Decode(config.Restore(node))
+		cluster, err := decode(node)
+		restored, restoredErr := decode(config.Restore(node))
 		if (err == nil) != (restoredErr == nil) || err == nil && !config.Restore(cluster.Implied()).Equal(restored.Implied()) {
 			t.Errorf("Restore changes the meaning: %v, then %v", err, restoredErr)
 		}

@@ -1,5 +1,7 @@
 package config
 
+import "cmp"
+
 // The values of StorageType.
 const (
 	EBS        = "Ebs"
@@ -73,6 +75,9 @@ type EFSSettings struct {
 func (s *SharedStorage) ExistingID() string {
 	switch s.StorageType {
 	case EBS:
+		if s.EBS.RAID != nil {
+			return "" // The stack makes an array's volumes whatever VolumeId says.
+		}
 		return s.EBS.VolumeID
 	case EFS:
 		return s.EFS.FileSystemID
@@ -94,6 +99,9 @@ func (s *SharedStorage) Managed() bool { return s.ExistingID() == "" }
 func (s *SharedStorage) DeletionPolicy() string {
 	switch s.StorageType {
 	case EBS:
+		if s.EBS.RAID != nil {
+			return cmp.Or(s.EBS.DeletionPolicy, Delete)
+		}
 		return s.EBS.DeletionPolicy
 	case EFS:
 		return s.EFS.DeletionPolicy

@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,6 +38,18 @@ func (f *Field) fault(node *document.Node) string {
 		return f.textFault(node)
 	}
 	return ""
+}
+
+// explained adds to a fault what may have caused it: another release, or a placeholder of another tool.
+func (f *Field) explained(fault string, node *document.Node) string {
+	plain, _, _ := strings.Cut(fault, "; did you mean")
+	if other := f.otherRelease(func(same *Field) bool { return same.fault(node) == "" }); other != "" {
+		return plain + ": " + other
+	}
+	if name := regexp.MustCompile(`\{\{\s*(\w{1,64})\s*\}\}`).FindStringSubmatch(node.Text); name != nil {
+		return fmt.Sprintf("%s; nothing fills {{%s}} in: write ${%[2]s}, and give its value in ConfigVariables or with Fn::Sub", plain, name[1])
+	}
+	return fault
 }
 
 func (f *Field) numberFault(node *document.Node) string {

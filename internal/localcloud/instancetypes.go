@@ -17,7 +17,7 @@ var families = strings.Fields(`t2 t3 t3a t4g i3 i3en i4i x2idn z1d hpc6a hpc6id 
 	c4 c5 c5a c5ad c5d c5n c6a c6g c6gd c6gn c6i c6id c6in c7a c7g c7gd c7gn c7i c8g c8gd c8gn
 	m4 m5 m5a m5ad m5d m5dn m5n m5zn m6a m6g m6gd m6i m6id m6idn m6in m7a m7g m7gd m7i m8g m8gd
 	r4 r5 r5a r5ad r5d r5dn r5n r6a r6g r6gd r6i r6id r6idn r6in r7a r7g r7gd r7i r8g r8gd
-	g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6e-gb200`)
+	g4ad g4dn g5 g5g g6 g6e p3 p3dn p4d p4de p5 p5e p5en p6-b200 p6-b300 p6e-gb200`)
 
 var sizes = strings.Fields(`nano micro small medium large xlarge 2xlarge 3xlarge 4xlarge 6xlarge 8xlarge 9xlarge 12xlarge
 	16xlarge 18xlarge 24xlarge 32xlarge 36xlarge 48xlarge 96xlarge metal`)
@@ -25,7 +25,7 @@ var sizes = strings.Fields(`nano micro small medium large xlarge 2xlarge 3xlarge
 var networkCards = map[string]int{
 	"p4d.24xlarge": 4, "p4de.24xlarge": 4, "p5.48xlarge": 32, "p5e.48xlarge": 32, "p5en.48xlarge": 16, "p6-b200.48xlarge": 8,
 	"p6e-gb200.36xlarge": 17, "trn1.32xlarge": 8, "trn1n.32xlarge": 16, "hpc6id.32xlarge": 2, "hpc7a.48xlarge": 2,
-	"hpc7a.96xlarge": 2, "c6in.32xlarge": 2,
+	"hpc7a.96xlarge": 2, "c6in.32xlarge": 2, "p6-b300.48xlarge": 17,
 }
 
 var typeName = regexp.MustCompile(`^([acdfghimprtuxz]|cc|dl|gr|hpc|im|inf|is|trn|u-\d?|vt)([1-9])([a-z-][a-z0-9-]*)?\.` +
@@ -76,10 +76,6 @@ func (t instanceType) describe() wire.Fields {
 	if t.arm() || t.series == "hpc" || strings.HasPrefix(t.name, "t2.") || t.generation >= 7 && t.options == "a" {
 		threads = 1
 	}
-	cards := make([]wire.Fields, max(networkCards[t.name], 1))
-	for i := range cards {
-		cards[i] = wire.Fields{"NetworkCardIndex": i, "MaximumNetworkInterfaces": 4}
-	}
 	classes, strategies, ebs := []string{"on-demand", "spot"}, []string{"cluster", "partition", "spread"}, "default"
 	switch t.series {
 	case "hpc":
@@ -100,10 +96,29 @@ func (t instanceType) describe() wire.Fields {
 		"EbsInfo":                  wire.Fields{"EbsOptimizedSupport": ebs},
 		"PlacementGroupInfo":       wire.Fields{"SupportedStrategies": strategies},
 		"InstanceStorageSupported": strings.Contains(t.options, "d") || t.series == "i",
-		"NetworkInfo":              wire.Fields{"EfaSupported": t.efa(), "MaximumNetworkCards": len(cards), "NetworkCards": cards},
+		"NetworkInfo":              t.network(),
 	}
 	maps.Copy(description, t.devices())
 	return description
+}
+
+// network has the two exceptions that EFA's layout depends on: a first card without EFA, and cards of one interface.
+func (t instanceType) network() wire.Fields {
+	cards, interfaces := make([]wire.Fields, max(networkCards[t.name], 1)), 4
+	if strings.HasPrefix(t.name, "hpc6id.") {
+		interfaces = 1
+	}
+	for i := range cards {
+		cards[i] = wire.Fields{"NetworkCardIndex": i, "MaximumNetworkInterfaces": interfaces}
+	}
+	network := wire.Fields{"EfaSupported": t.efa(), "MaximumNetworkCards": len(cards), "NetworkCards": cards}
+	switch {
+	case strings.HasPrefix(t.name, "p6-b300.") || strings.HasPrefix(t.name, "p6e-gb200."):
+		network["EfaInfo"] = wire.Fields{"MaximumEfaInterfaces": max(len(cards)-1, 1)}
+	case len(cards) > 1:
+		network["EfaInfo"] = wire.Fields{"MaximumEfaInterfaces": len(cards)}
+	}
+	return network
 }
 
 func (t instanceType) devices() wire.Fields {

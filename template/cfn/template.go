@@ -42,9 +42,17 @@ func New(description string) *Template {
 	return &Template{description: description, parameters: Map{}, resources: map[string]*Resource{}, outputs: Map{}}
 }
 
+// Metadata sets an entry of the template's own Metadata.
+func (t *Template) Metadata(key string, value any) {
+	if t.metadata == nil {
+		t.metadata = Map{}
+	}
+	t.metadata[key] = value
+}
+
 // IgnoreLint tells cfn-lint to skip these checks.
 func (t *Template) IgnoreLint(checks ...string) {
-	t.metadata = Map{"cfn-lint": Map{"config": Map{"ignore_checks": checks}}}
+	t.Metadata("cfn-lint", Map{"config": Map{"ignore_checks": checks}})
 }
 
 // Add declares a resource. A second resource with the same id is an error.

@@ -1,6 +1,10 @@
 package monitoring
 
-import "clusterform/template/cfn"
+import (
+	"slices"
+
+	"clusterform/template/cfn"
+)
 
 // addDashboard orders the sections as one looks for a fault: alarms, the fleet, the head node, storage, then the logs.
 func (c Cluster) addDashboard(t *cfn.Template, alarms []*cfn.Resource, health []healthGroup) {
@@ -50,20 +54,21 @@ func (c Cluster) drawFleet(b *board, health []healthGroup) {
 
 func (c Cluster) drawHeadNode(b *board) {
 	var graphs []widget
-	for _, v := range vitals() {
-		line := series{namespace: v.namespace, metric: v.metric, label: "Peak", stat: "Maximum"}
-		line.dimensions = []any{"InstanceId", c.HeadNode.Ref()}
-		if v.path != "" {
-			line.dimensions = append(line.dimensions, "path", v.path)
-		}
+	for _, m := range c.headMetrics() {
 		var limit mark
-		if c.Config.Monitoring.Alarms.Enabled {
-			limit = mark{"Alarm above", v.threshold}
+		switch {
+		case m.heartbeat:
+			limit = mark{"Alarm below", m.threshold}
+		case c.Config.Monitoring.Alarms.Enabled:
+			limit = mark{"Alarm above", m.threshold}
 		}
-		graphs = append(graphs, graph(v.title, limit, line))
+		line := series{namespace: m.namespace, metric: m.metric, dimensions: m.dimensions, label: "Peak", stat: "Maximum"}
+		graphs = append(graphs, graph(m.title, limit, line))
 	}
 	b.heading("Head node")
-	b.row(panelHeight, graphs...)
+	for row := range slices.Chunk(graphs, widgetsPerRow) {
+		b.row(panelHeight, row...)
+	}
 
 	instance := subjects{"AWS/EC2", []subject{{dimensions: []any{"InstanceId", c.HeadNode.Ref()}}}}
 	b.row(panelHeight,

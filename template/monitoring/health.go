@@ -111,17 +111,22 @@ func idleTime(scaledownMinutes int) healthGroup {
 func (c Cluster) addMetricFilters(t *cfn.Template, groups []healthGroup) {
 	for _, group := range groups {
 		for _, metric := range group.metrics {
-			t.Add(metric.name+"Filter", "AWS::Logs::MetricFilter", cfn.Map{
-				"LogGroupName":  c.logGroupName(),
-				"FilterPattern": metric.pattern,
-				"MetricTransformations": []cfn.Map{{
-					"MetricNamespace": healthNamespace,
-					"MetricName":      metric.name,
-					"MetricValue":     metric.value,
-					"Unit":            group.unit,
-					"Dimensions":      []cfn.Map{{"Key": "ClusterName", "Value": "$.cluster-name"}},
-				}},
-			}).DependsOn(c.LogGroup)
+			c.addMetricFilter(t, metric, group.unit)
 		}
 	}
+}
+
+// addMetricFilter gives the metric the cluster's name as its first dimension.
+func (c Cluster) addMetricFilter(t *cfn.Template, metric healthMetric, unit string, dimensions ...cfn.Map) {
+	t.Add(metric.name+"Filter", "AWS::Logs::MetricFilter", cfn.Map{
+		"LogGroupName":  c.logGroupName(),
+		"FilterPattern": metric.pattern,
+		"MetricTransformations": []cfn.Map{{
+			"MetricNamespace": healthNamespace,
+			"MetricName":      metric.name,
+			"MetricValue":     metric.value,
+			"Unit":            unit,
+			"Dimensions":      append([]cfn.Map{{"Key": "ClusterName", "Value": "$.cluster-name"}}, dimensions...),
+		}},
+	}).DependsOn(c.LogGroup)
 }

@@ -11,6 +11,8 @@ type Cluster struct {
 	Config       *config.Cluster
 	Name, Region string
 	HeadNode     *cfn.Resource
+	// WaitCondition completes once the head node has applied the config.
+	WaitCondition *cfn.Resource
 	// LogGroup is nil when the cluster sends no logs to CloudWatch.
 	LogGroup *cfn.Resource
 	Storage  []Storage

@@ -9,6 +9,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/template/cfn"
 	"clusterform/template/monitoring"
 )
@@ -49,7 +50,7 @@ func compile(t *testing.T, region, more string) map[string]resource {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := config.Decode(node)
+	cluster, err := config.DecodeFor(release.Default(), node)
 	if err != nil {
 		t.Fatal(err)
 	}

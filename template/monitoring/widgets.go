@@ -7,8 +7,9 @@ import (
 )
 
 const (
-	gridWidth   = 24
-	panelHeight = 6
+	gridWidth     = 24
+	panelHeight   = 6
+	widgetsPerRow = 4
 )
 
 // board lays widgets out from top to bottom.
@@ -24,7 +25,7 @@ type widget struct {
 	properties cfn.Map
 }
 
-// row gives its widgets equal widths. There are at most four.
+// row gives its widgets equal widths. There are at most widgetsPerRow.
 func (b *board) row(height int, widgets ...widget) {
 	width := gridWidth / len(widgets)
 	for i, w := range widgets {

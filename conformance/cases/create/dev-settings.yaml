@@ -1,6 +1,6 @@
 # Replaced parts of ParallelCluster, an instance type that EC2 does not list, and a stack of the user's own.
 Image:
-  Os: alinux2
+  Os: alinux2023
 HeadNode:
   InstanceType: c5.xlarge
   Networking:
@@ -28,7 +28,6 @@ AdditionalPackages:
 AdditionalResources: https://lab-scripts.s3.amazonaws.com/extras.yaml
 DevSettings:
   NodePackage: s3://lab-scripts/node.tgz
-  AwsBatchCliPackage: s3://lab-scripts/batch-cli.tgz
   ComputeStartupTimeMetricEnabled: true
   Cookbook:
     ChefCookbook: s3://lab-scripts/cookbook.tgz

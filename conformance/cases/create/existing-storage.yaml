@@ -1,6 +1,6 @@
 # Every kind of storage that the user brings, beside a Lustre file system made from a backup.
 Image:
-  Os: alinux2
+  Os: alinux2023
 HeadNode:
   InstanceType: c5.xlarge
   Networking:

@@ -22,7 +22,6 @@ LoginNodes:
         Proxy:
           HttpProxyAddress: http://proxy.example.com:3128
       Ssh:
-        KeyName: students
         AllowedIps: 203.0.113.0/24
       Dcv:
         Enabled: true

@@ -2,12 +2,14 @@ package randomconfig
 
 import (
 	"fmt"
+	"slices"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 func (m *mixer) cluster() *document.Node {
-	os := pick(m, "alinux2", "alinux2023", "alinux2023", "ubuntu2204", "ubuntu2404", "rhel8", "rhel9", "rocky8", "rocky9")
+	os := pick(m, slices.Concat(m.release.Systems, []string{"alinux2023"})...)
 	needsOwnAMI := os == "rocky8" || os == "rocky9"
 	hasPools := m.chance(0.4)
 	return section(
@@ -19,7 +21,7 @@ func (m *mixer) cluster() *document.Node {
 		"SharedStorage", m.maybe(0.65, m.sharedStorage()),
 		"Iam", m.maybe(0.45, m.clusterIAM()),
 		"DirectoryService", m.maybe(0.25, m.directoryService()),
-		"Monitoring", m.maybe(0.5, m.monitoring(hasPools)),
+		"Monitoring", m.maybe(0.5, m.monitoring(hasPools && m.release.Has(release.Until("3.16.0")))),
 		"Tags", m.maybe(0.4, m.tags("cluster")),
 		"Imds", m.maybe(0.2, section("ImdsSupport", pick(m, "v1.0", "v2.0"))),
 		"CustomS3Bucket", m.maybe(0.15, "mix-artifacts"),
@@ -54,14 +56,13 @@ func (m *mixer) directoryService() *document.Node {
 	)
 }
 
-// monitoring keeps the log group for login nodes, which ParallelCluster cannot make without it.
-func (m *mixer) monitoring(hasPools bool) *document.Node {
+func (m *mixer) monitoring(needsLogs bool) *document.Node {
 	enabled := func() any { return m.maybe(0.4, section("Enabled", m.random.IntN(2) == 0)) }
 	return section(
 		"DetailedMonitoring", m.flag(0.4),
 		"Logs", section(
 			"CloudWatch", section(
-				"Enabled", m.maybe(0.4, m.random.IntN(2) == 0 || hasPools),
+				"Enabled", m.maybe(0.4, m.random.IntN(2) == 0 || needsLogs),
 				"RetentionInDays", m.maybe(0.4, pick(m, 0, 7, 30, 3653)),
 				"DeletionPolicy", m.maybe(0.4, pick(m, "Delete", "Retain")),
 			),
@@ -95,13 +96,16 @@ func (m *mixer) devSettings() *document.Node {
 			"ExtraChefAttributes", m.maybe(0.3, pick(m, `{"cluster": {"slurm_node_reg_mem_percent": 80}}`, `{"site": {"name": "lab", "ratio": 0.5}}`)),
 		),
 		"NodePackage", m.maybe(0.25, "s3://mix-scripts/node.tgz"),
-		"AwsBatchCliPackage", m.maybe(0.1, "s3://mix-scripts/batch-cli.tgz"),
-		"AmiSearchFilters", m.maybe(0.2, section("Owner", "self", "Tags", m.maybe(0.5, m.tags("image")))),
+		"AwsBatchCliPackage", m.until("3.16.0", m.maybe(0.1, "s3://mix-scripts/batch-cli.tgz")),
+		"AmiSearchFilters", m.maybe(0.2, section("Owner", "self", "Tags", m.maybe(0.5, m.tags("image")),
+			"NamePrefix", m.since("3.15.0", 0.4, func() any { return "nightly-" }))),
 		"Timeouts", section(
 			"HeadNodeBootstrapTimeout", m.maybe(0.3, pick(m, 1500, 3000)),
 			"ComputeNodeBootstrapTimeout", m.maybe(0.3, pick(m, 900, 2400)),
+			"ComputeInstanceInfoTimeout", m.since("3.16.0", 0.3, func() any { return pick(m, 30, 240) }),
 		),
 		"ComputeStartupTimeMetricEnabled", m.flag(0.3),
+		"EfaInterfaceType", m.since("3.15.0", 0.5, func() any { return pick(m, "efa", "efa", "efa-only") }),
 	)
 }
 

@@ -19,16 +19,19 @@ type hardware struct {
 
 var (
 	intel = hardware{
-		ami:      "ami-0123456789abcdef0",
-		general:  []string{"c5.xlarge", "t3.medium", "m5d.2xlarge", "r6i.large", "g4dn.xlarge", "c7a.2xlarge"},
-		fabric:   []string{"c5n.18xlarge", "hpc6a.48xlarge", "p4d.24xlarge", "c6in.32xlarge", "trn1.32xlarge", "p5.48xlarge"},
+		ami:     "ami-0123456789abcdef0",
+		general: []string{"c5.xlarge", "t3.medium", "m5d.2xlarge", "r6i.large", "g4dn.xlarge", "c7a.2xlarge"},
+		fabric: []string{
+			"c5n.18xlarge", "hpc6a.48xlarge", "p4d.24xlarge", "c6in.32xlarge", "trn1.32xlarge", "p5.48xlarge",
+			"hpc6id.32xlarge", "p6-b300.48xlarge",
+		},
 		alike:    []string{"c5.2xlarge", "c5d.2xlarge", "m5.2xlarge", "r5.2xlarge"},
 		reserved: "c5.xlarge",
 	}
 	graviton = hardware{
 		ami:     "ami-0a64a64a64a64a640",
 		general: []string{"c6g.xlarge", "t4g.medium", "m6gd.large", "c7g.2xlarge", "g5g.xlarge"},
-		fabric:  []string{"c6gn.16xlarge", "hpc7g.16xlarge", "c7gn.16xlarge"},
+		fabric:  []string{"c6gn.16xlarge", "hpc7g.16xlarge", "c7gn.16xlarge", "p6e-gb200.36xlarge"},
 		alike:   []string{"c6g.2xlarge", "m6g.2xlarge", "r6g.2xlarge", "c7g.2xlarge"},
 	}
 	// subnets lie in three zones. The head node is in the first.
@@ -68,7 +71,7 @@ func (m *mixer) pool(i int) any {
 		"Count", m.between(0, 3),
 		"Networking", m.networking("SubnetIds", []any{subnet}),
 		"Image", m.maybe(0.2, section("CustomAmi", m.hardware.ami)),
-		"Ssh", m.maybe(0.4, m.ssh("users")),
+		"Ssh", m.maybe(0.4, m.ssh(m.until("3.15.0", "users"))),
 		"Dcv", m.maybe(0.3, m.dcv()),
 		"CustomActions", m.maybe(0.3, m.actions("OnNodeStart", "OnNodeConfigured", "OnNodeUpdated")),
 		"Iam", m.maybe(0.4, m.nodeIAM(fmt.Sprint("login", i), nil)),
@@ -93,7 +96,7 @@ func (m *mixer) allowedIPs() any {
 	return m.maybe(0.45, pick(m, "192.0.2.0/24", "203.0.113.9/32", "0.0.0.0/0", "pl-0123abcd"))
 }
 
-func (m *mixer) ssh(key string) *document.Node {
+func (m *mixer) ssh(key any) *document.Node {
 	return section("KeyName", m.maybe(0.7, key), "AllowedIps", m.allowedIPs())
 }
 

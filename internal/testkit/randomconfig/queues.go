@@ -104,6 +104,9 @@ func (m *mixer) computeResources(q queueTraits, count int) []any {
 			"HealthChecks", m.healthChecks(),
 			"CustomSlurmSettings", m.maybe(0.15, section("Port", 6820, "Features", m.maybe(0.3, "fast,ssd"))),
 			"Tags", m.maybe(0.2, m.tags("nodes")),
+			"LaunchTemplateOverrides", m.since("3.15.0", 0.08, func() any {
+				return section("LaunchTemplateId", m.id("lt"), "Version", m.between(1, 3))
+			}),
 		)
 	})
 }

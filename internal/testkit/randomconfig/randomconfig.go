@@ -8,14 +8,19 @@ import (
 	"strings"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
-// Config returns the config of a seed, which is the same on every run.
-func Config(seed uint64) *document.Node { return newMixer(seed).cluster() }
+// Config is ConfigFor the default release.
+func Config(seed uint64) *document.Node { return ConfigFor(release.Default(), seed) }
+
+// ConfigFor returns the config of a seed for a release, which is the same on every run.
+func ConfigFor(r *release.Release, seed uint64) *document.Node { return newMixer(r, seed).cluster() }
 
 // mixer holds the choices that many sections of one config must agree on.
 type mixer struct {
-	random *rand.Rand
+	release *release.Release
+	random  *rand.Rand
 	// density scales the chance of every option, so that mixes range from nearly bare to nearly full.
 	density           float64
 	region, partition string
@@ -24,8 +29,8 @@ type mixer struct {
 	oneSubnet bool
 }
 
-func newMixer(seed uint64) *mixer {
-	m := &mixer{random: rand.New(rand.NewPCG(seed, 0))}
+func newMixer(r *release.Release, seed uint64) *mixer {
+	m := &mixer{release: r, random: rand.New(rand.NewPCG(seed, 0))}
 	m.density = pick(m, 0.5, 1, 1, 1.6)
 	m.region = pick(m, "us-east-1", "us-east-1", "us-east-1", "eu-west-1", "ap-southeast-2", "us-gov-west-1", "cn-north-1")
 	m.hardware = pick(m, intel, intel, graviton)
@@ -45,6 +50,19 @@ func (m *mixer) chance(p float64) bool { return m.random.Float64() < p*m.density
 
 // maybe returns the value or nil, which section leaves out.
 func (m *mixer) maybe(p float64, value any) any { return when(m.chance(p), value) }
+
+// since is maybe for a key that a release added. An earlier release draws no random number for it.
+func (m *mixer) since(version string, p float64, value func() any) any {
+	if !m.release.Has(release.Since(version)) {
+		return nil
+	}
+	return m.maybe(p, value())
+}
+
+// until leaves out the value of a key that a release removed.
+func (m *mixer) until(version string, value any) any {
+	return when(m.release.Has(release.Until(version)), value)
+}
 
 func (m *mixer) flag(p float64) any { return m.maybe(p, m.random.IntN(3) > 0) }
 

@@ -5,18 +5,24 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
-// Update returns the config of a seed, and that config with a few random changes, which an update may well refuse.
+// Update is UpdateFor the default release.
 func Update(seed uint64) (deployed, requested *document.Node) {
-	m := newMixer(seed)
+	return UpdateFor(release.Default(), seed)
+}
+
+// UpdateFor returns the config of a seed, and that config with a few random changes, which an update may well refuse.
+func UpdateFor(r *release.Release, seed uint64) (deployed, requested *document.Node) {
+	m := newMixer(r, seed)
 	deployed = m.cluster()
 	requested = deployed
 	m.density = 1.6
 	for changes := pick(m, 1, 1, 2, 3); changes > 0; {
 		changed := requested.Clone()
-		m.graft(config.Schema(), changed, m.cluster())
-		if _, err := config.Decode(changed); err == nil && !changed.Equal(requested) && !changed.Equal(deployed) {
+		m.graft(config.SchemaOf(r), changed, m.cluster())
+		if _, err := config.DecodeFor(r, changed); err == nil && !changed.Equal(requested) && !changed.Equal(deployed) {
 			requested = changed
 			changes--
 		}

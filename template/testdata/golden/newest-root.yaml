@@ -1,0 +1,2327 @@
+AWSTemplateFormatVersion: "2010-09-09"
+Description: A Slurm cluster for ParallelCluster 3.16.1, managed by Clusterform
+Metadata:
+  cfn-lint:
+    config:
+      ignore_checks:
+      - W2001
+      - W3010
+      - W3011
+      - W3687
+Outputs:
+  ClusterHostedZone:
+    Description: The zone that holds the compute nodes' names
+    Value:
+      Ref: Route53HostedZone
+  EBSIds:
+    Description: The cluster's EBS storage
+    Value:
+      Ref: EBS0284c6ac58cb47bb
+  EFSIds:
+    Description: The cluster's EFS storage
+    Value:
+      Ref: EFSB37b5674e3d09445
+  FSXIds:
+    Description: The cluster's FSX storage
+    Value:
+      Fn::Join:
+      - ""
+      - - Ref: FSX0afde56699db99c4
+        - ',fsvol-0123456789abcdef0'
+  HeadNodeInstanceID:
+    Description: The head node
+    Value:
+      Ref: HeadNode
+  HeadNodePrivateDnsName:
+    Description: The head node's name in the VPC
+    Value:
+      Fn::GetAtt:
+      - HeadNode
+      - PrivateDnsName
+  HeadNodePrivateIP:
+    Description: The head node's address in the VPC
+    Value:
+      Fn::GetAtt:
+      - HeadNode
+      - PrivateIp
+  RAIDIds:
+    Description: The cluster's RAID storage
+    Value:
+      Fn::Join:
+      - ""
+      - - Ref: RAID2fcb5a43a42afa8eVolume0
+        - ','
+        - Ref: RAID2fcb5a43a42afa8eVolume1
+Parameters:
+  ArtifactS3RootDirectory:
+    Default: parallelcluster/clusters/sim
+    Description: The cluster's directory in that bucket
+    Type: String
+  ClusterCWLogGroup:
+    Default: /aws/parallelcluster/sim-203004050607
+    Description: The log group of all nodes
+    Type: String
+  ClusterDNSDomain:
+    Default: sim.pcluster.
+    Description: The domain of the compute nodes
+    Type: String
+  ClusterUser:
+    Default: ubuntu
+    Description: The account to log in to
+    Type: String
+  ConfigVersion:
+    Default: ""
+    Description: The S3 version of configs/cluster-config.yaml
+    Type: String
+  ImpliedConfigVersion:
+    Default: ""
+    Description: The S3 version of configs/cluster-config-with-implied-values.yaml
+    Type: String
+  InstanceTypesDataVersion:
+    Default: ""
+    Description: The S3 version of configs/instance-types-data.json
+    Type: String
+  OfficialAmi:
+    Default: ami-0123456789abcdef0
+    Description: The AMI of nodes without a CustomAmi
+    Type: String
+  ResourcesS3Bucket:
+    Default: artifacts
+    Description: The bucket that holds the cluster's files
+    Type: String
+  Scheduler:
+    Default: slurm
+    Description: The job scheduler
+    Type: String
+Resources:
+  AssociateEIP:
+    Properties:
+      AllocationId:
+        Fn::GetAtt:
+        - HeadNodeEIP
+        - AllocationId
+      NetworkInterfaceId:
+        Ref: HeadNodeENI
+    Type: AWS::EC2::EIPAssociation
+  CleanupResourcesFunction:
+    Properties:
+      Architectures:
+      - arm64
+      Code:
+        S3Bucket: artifacts
+        S3Key: parallelcluster/cleanup.zip
+      Environment:
+        Variables:
+          CLUSTERFORM_MODE: cleanup
+      FunctionName:
+        Fn::Join:
+        - ""
+        - - pcluster-CleanupResources-
+          - Fn::Select:
+            - 2
+            - Fn::Split:
+              - /
+              - Ref: AWS::StackId
+      Handler: bootstrap
+      MemorySize: 128
+      Role:
+        Fn::GetAtt:
+        - CleanupResourcesRole
+        - Arn
+      Runtime: provided.al2023
+      Timeout: 900
+      VpcConfig:
+        SecurityGroupIds:
+        - sg-000000cc
+        SubnetIds:
+        - subnet-0000000a
+    Type: AWS::Lambda::Function
+  CleanupResourcesFunctionLogGroup:
+    DeletionPolicy: Retain
+    Properties:
+      LogGroupName:
+        Fn::Join:
+        - ""
+        - - /aws/lambda/pcluster-CleanupResources-
+          - Fn::Select:
+            - 2
+            - Fn::Split:
+              - /
+              - Ref: AWS::StackId
+      RetentionInDays: 180
+    Type: AWS::Logs::LogGroup
+  CleanupResourcesRole:
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: "2012-10-17"
+      ManagedPolicyArns:
+      - Fn::Join:
+        - ""
+        - - 'arn:'
+          - Ref: AWS::Partition
+          - :iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
+      Path: /research/
+      PermissionsBoundary: arn:aws:iam::111122223333:policy/boundary
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - s3:DeleteObject
+            - s3:DeleteObjectVersion
+            - s3:ListBucket
+            - s3:ListBucketVersions
+            Effect: Allow
+            Resource:
+            - Fn::Join:
+              - ""
+              - - 'arn:'
+                - Ref: AWS::Partition
+                - :s3:::artifacts
+            - Fn::Join:
+              - ""
+              - - 'arn:'
+                - Ref: AWS::Partition
+                - :s3:::artifacts/parallelcluster/clusters/sim/*
+            Sid: EraseArtifacts
+          - Action:
+            - ec2:DescribeInstances
+            Effect: Allow
+            Resource:
+            - '*'
+            Sid: FindNodes
+          - Action:
+            - ec2:TerminateInstances
+            Condition:
+              StringEquals:
+                ec2:ResourceTag/parallelcluster:cluster-name: sim
+            Effect: Allow
+            Resource:
+            - '*'
+            Sid: TerminateNodes
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::Join:
+              - ""
+              - - 'arn:'
+                - Ref: AWS::Partition
+                - ':logs:'
+                - Ref: AWS::Region
+                - ':'
+                - Ref: AWS::AccountId
+                - :log-group:/aws/lambda/pcluster-CleanupResources-*
+            Sid: WriteLogs
+          Version: "2012-10-17"
+        PolicyName: sim-LambdaPolicy-08208E1ACFE4
+      RoleName: sim-CleanupResourcesRole-15922A3C961B
+    Type: AWS::IAM::Role
+  CleanupResourcesS3BucketCustomResource:
+    DeletionPolicy: Delete
+    Properties:
+      Action: DELETE_S3_ARTIFACTS
+      ArtifactS3RootDirectory: parallelcluster/clusters/sim
+      ResourcesS3Bucket: artifacts
+      ServiceToken:
+        Fn::GetAtt:
+        - CleanupResourcesFunction
+        - Arn
+    Type: AWS::CloudFormation::CustomResource
+    UpdateReplacePolicy: Delete
+  CleanupRoute53CustomResource:
+    Properties:
+      Action: DELETE_DNS_RECORDS
+      ClusterDNSDomain:
+        Ref: ClusterDNSDomain
+      ClusterHostedZone:
+        Ref: Route53HostedZone
+      ServiceToken:
+        Fn::GetAtt:
+        - CleanupRoute53Function
+        - Arn
+    Type: AWS::CloudFormation::CustomResource
+  CleanupRoute53Function:
+    Properties:
+      Architectures:
+      - arm64
+      Code:
+        S3Bucket: artifacts
+        S3Key: parallelcluster/cleanup.zip
+      Environment:
+        Variables:
+          CLUSTERFORM_MODE: cleanup
+      FunctionName:
+        Fn::Join:
+        - ""
+        - - pcluster-CleanupRoute53-
+          - Fn::Select:
+            - 2
+            - Fn::Split:
+              - /
+              - Ref: AWS::StackId
+      Handler: bootstrap
+      MemorySize: 128
+      Role:
+        Fn::GetAtt:
+        - CleanupRoute53Role
+        - Arn
+      Runtime: provided.al2023
+      Timeout: 900
+      VpcConfig:
+        SecurityGroupIds:
+        - sg-000000cc
+        SubnetIds:
+        - subnet-0000000a
+    Type: AWS::Lambda::Function
+  CleanupRoute53FunctionLogGroup:
+    DeletionPolicy: Retain
+    Properties:
+      LogGroupName:
+        Fn::Join:
+        - ""
+        - - /aws/lambda/pcluster-CleanupRoute53-
+          - Fn::Select:
+            - 2
+            - Fn::Split:
+              - /
+              - Ref: AWS::StackId
+      RetentionInDays: 180
+    Type: AWS::Logs::LogGroup
+  CleanupRoute53Role:
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service: lambda.amazonaws.com
+        Version: "2012-10-17"
+      ManagedPolicyArns:
+      - Fn::Join:
+        - ""
+        - - 'arn:'
+          - Ref: AWS::Partition
+          - :iam::aws:policy/service-role/AWSLambdaVPCAccessExecutionRole
+      Path: /research/
+      PermissionsBoundary: arn:aws:iam::111122223333:policy/boundary
+      Policies:
+      - PolicyDocument:
+          Statement:
+          - Action:
+            - route53:ChangeResourceRecordSets
+            - route53:ListResourceRecordSets
+            Effect: Allow
+            Resource:
+            - Fn::Join:
+              - ""
+              - - 'arn:'
+                - Ref: AWS::Partition
+                - :route53:::hostedzone/
+                - Ref: Route53HostedZone
+            Sid: EraseRecords
+          - Action:
+            - logs:CreateLogStream
+            - logs:PutLogEvents
+            Effect: Allow
+            Resource:
+            - Fn::Join:
+              - ""
+              - - 'arn:'
+                - Ref: AWS::Partition
+                - ':logs:'
+                - Ref: AWS::Region
+                - ':'
+                - Ref: AWS::AccountId
+                - :log-group:/aws/lambda/pcluster-CleanupRoute53-*
+            Sid: WriteLogs
+          Version: "2012-10-17"
+        PolicyName: sim-LambdaPolicy-08208E1ACFE4
+      RoleName: sim-CleanupRoute53Role-82AF9F1E99F6
+    Type: AWS::IAM::Role
+  CloudWatchLogGroup:
+    DeletionPolicy: Retain
+    Properties:
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      RetentionInDays: 180
+    Type: AWS::Logs::LogGroup
+  CloudwatchDashboard88785441:
+    Properties:
+      DashboardBody:
+        Fn::Join:
+        - ""
+        - - '{"start":"-PT6H","widgets":[{"height":2,"properties":{"alarms":["'
+          - Fn::GetAtt:
+            - HeadNodeAlarmD6381F07
+            - Arn
+          - '","'
+          - Fn::GetAtt:
+            - HeadNodeHealthAlarmB0807419
+            - Arn
+          - '","'
+          - Fn::GetAtt:
+            - HeadNodeCpuAlarm5DF0A86F
+            - Arn
+          - '","'
+          - Fn::GetAtt:
+            - HeadNodeMemAlarm7B308961
+            - Arn
+          - '","'
+          - Fn::GetAtt:
+            - HeadNodeDiskAlarm3749DE06
+            - Arn
+          - '","'
+          - Fn::GetAtt:
+            - HeadNodeClustermgtdHeartbeatAlarm333CCAD7
+            - Arn
+          - '"],"title":"Alarms"},"type":"alarm","width":24,"x":0,"y":0},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Compute fleet"},"type":"text","width":24,"x":0,"y":2},{"height":6,"properties":{"metrics":[["ParallelCluster","InsufficientCapacityErrors","ClusterName","sim",{"label":"EC2
+            has no capacity","stat":"Sum"}],["ParallelCluster","VcpuLimitErrors","ClusterName","sim",{"label":"vCPU
+            quota","stat":"Sum"}],["ParallelCluster","VolumeLimitErrors","ClusterName","sim",{"label":"EBS
+            quota","stat":"Sum"}],["ParallelCluster","IamPolicyErrors","ClusterName","sim",{"label":"Permission
+            denied","stat":"Sum"}],["ParallelCluster","OtherInstanceLaunchFailures","ClusterName","sim",{"label":"Other","stat":"Sum"}]],"period":300,"region":"eu-west-1","title":"Nodes
+            that could not be launched","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":3},{"height":6,"properties":{"metrics":[["ParallelCluster","EC2HealthCheckErrors","ClusterName","sim",{"label":"EC2
+            status check","stat":"Sum"}],["ParallelCluster","ScheduledEventHealthCheckErrors","ClusterName","sim",{"label":"EC2
+            maintenance","stat":"Sum"}],["ParallelCluster","NoCorrespondingInstanceErrors","ClusterName","sim",{"label":"Instance
+            gone","stat":"Sum"}],["ParallelCluster","SlurmNodeNotRespondingErrors","ClusterName","sim",{"label":"No
+            answer to Slurm","stat":"Sum"}],["ParallelCluster","InstanceBootstrapTimeoutErrors","ClusterName","sim",{"label":"Too
+            slow to boot","stat":"Sum"}]],"period":300,"region":"eu-west-1","title":"Nodes
+            taken out of service","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":3},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"ScaledownIdletime","value":600}]},"metrics":[["ParallelCluster","MaxDynamicNodeIdleTime","ClusterName","sim",{"label":"Idle
+            for","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Longest
+            idle dynamic node (s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":3},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Head node"},"type":"text","width":24,"x":0,"y":9},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"Alarm
+            above","value":0}]},"metrics":[["AWS/EC2","StatusCheckFailed","InstanceId","'
+          - Ref: HeadNode
+          - '",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Failed
+            status checks","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":0,"y":10},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"Alarm
+            above","value":90}]},"metrics":[["AWS/EC2","CPUUtilization","InstanceId","'
+          - Ref: HeadNode
+          - '",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"CPU
+            in use (%)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":6,"y":10},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"Alarm
+            above","value":90}]},"metrics":[["CWAgent","mem_used_percent","InstanceId","'
+          - Ref: HeadNode
+          - '",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Memory
+            in use (%)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":12,"y":10},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"Alarm
+            above","value":90}]},"metrics":[["CWAgent","disk_used_percent","InstanceId","'
+          - Ref: HeadNode
+          - '","path","/",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Root
+            disk in use (%)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":18,"y":10},{"height":6,"properties":{"annotations":{"horizontal":[{"label":"Alarm
+            below","value":1}]},"metrics":[["ParallelCluster","ClustermgtdHeartbeat","ClusterName","sim","InstanceId","'
+          - Ref: HeadNode
+          - '",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Heartbeats
+            of clustermgtd","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":24,"x":0,"y":16},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"In"}],["AWS/EC2","NetworkIn","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Out"}],["AWS/EC2","NetworkOut","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Network
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":22},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/EC2","EBSReadBytes","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/EC2","EBSWriteBytes","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"All
+            EBS volumes (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":22},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/EC2","EBSReadOps","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/EC2","EBSWriteOps","InstanceId","'
+          - Ref: HeadNode
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"All
+            EBS volumes (operations/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":22},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Ebs storage at `/tools`"},"type":"text","width":24,"x":0,"y":28},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/EBS","VolumeReadBytes","VolumeId","'
+          - Ref: EBS0284c6ac58cb47bb
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/EBS","VolumeWriteBytes","VolumeId","'
+          - Ref: EBS0284c6ac58cb47bb
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Throughput
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":29},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/EBS","VolumeReadOps","VolumeId","'
+          - Ref: EBS0284c6ac58cb47bb
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/EBS","VolumeWriteOps","VolumeId","'
+          - Ref: EBS0284c6ac58cb47bb
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Operations
+            (per s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":29},{"height":6,"properties":{"metrics":[["AWS/EBS","VolumeQueueLength","VolumeId","'
+          - Ref: EBS0284c6ac58cb47bb
+          - '",{"label":"Queue","stat":"Average"}]],"period":300,"region":"eu-west-1","title":"Requests
+            waiting","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":29},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Ebs storage at `/stripe`"},"type":"text","width":24,"x":0,"y":35},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read
+            #1"}],["AWS/EBS","VolumeReadBytes","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume0
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write
+            #1"}],["AWS/EBS","VolumeWriteBytes","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume0
+          - '",{"id":"m1","stat":"Sum","visible":false}],[{"expression":"m2/PERIOD(m2)","id":"m2_rate","label":"Read
+            #2"}],["AWS/EBS","VolumeReadBytes","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume1
+          - '",{"id":"m2","stat":"Sum","visible":false}],[{"expression":"m3/PERIOD(m3)","id":"m3_rate","label":"Write
+            #2"}],["AWS/EBS","VolumeWriteBytes","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume1
+          - '",{"id":"m3","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Throughput
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":36},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read
+            #1"}],["AWS/EBS","VolumeReadOps","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume0
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write
+            #1"}],["AWS/EBS","VolumeWriteOps","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume0
+          - '",{"id":"m1","stat":"Sum","visible":false}],[{"expression":"m2/PERIOD(m2)","id":"m2_rate","label":"Read
+            #2"}],["AWS/EBS","VolumeReadOps","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume1
+          - '",{"id":"m2","stat":"Sum","visible":false}],[{"expression":"m3/PERIOD(m3)","id":"m3_rate","label":"Write
+            #2"}],["AWS/EBS","VolumeWriteOps","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume1
+          - '",{"id":"m3","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Operations
+            (per s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":36},{"height":6,"properties":{"metrics":[["AWS/EBS","VolumeQueueLength","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume0
+          - '",{"label":"Queue #1","stat":"Average"}],["AWS/EBS","VolumeQueueLength","VolumeId","'
+          - Ref: RAID2fcb5a43a42afa8eVolume1
+          - '",{"label":"Queue #2","stat":"Average"}]],"period":300,"region":"eu-west-1","title":"Requests
+            waiting","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":36},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Efs storage at `/projects`"},"type":"text","width":24,"x":0,"y":42},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/EFS","DataReadIOBytes","FileSystemId","'
+          - Ref: EFSB37b5674e3d09445
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/EFS","DataWriteIOBytes","FileSystemId","'
+          - Ref: EFSB37b5674e3d09445
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Throughput
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":0,"y":43},{"height":6,"properties":{"metrics":[["AWS/EFS","PermittedThroughput","FileSystemId","'
+          - Ref: EFSB37b5674e3d09445
+          - '",{"label":"Allowed","stat":"Minimum"}]],"period":300,"region":"eu-west-1","title":"Throughput
+            allowed (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":6,"y":43},{"height":6,"properties":{"metrics":[["AWS/EFS","PercentIOLimit","FileSystemId","'
+          - Ref: EFSB37b5674e3d09445
+          - '",{"label":"Peak","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Operations
+            (% of the limit)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":12,"y":43},{"height":6,"properties":{"metrics":[["AWS/EFS","BurstCreditBalance","FileSystemId","'
+          - Ref: EFSB37b5674e3d09445
+          - '",{"label":"Credit","stat":"Minimum"}]],"period":300,"region":"eu-west-1","title":"Burst
+            credit left (bytes)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":6,"x":18,"y":43},{"height":1,"properties":{"background":"transparent","markdown":"##
+            FsxLustre storage at `/fast`"},"type":"text","width":24,"x":0,"y":49},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/FSx","DataReadBytes","FileSystemId","'
+          - Ref: FSX0afde56699db99c4
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/FSx","DataWriteBytes","FileSystemId","'
+          - Ref: FSX0afde56699db99c4
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Throughput
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":50},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/FSx","DataReadOperations","FileSystemId","'
+          - Ref: FSX0afde56699db99c4
+          - '",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/FSx","DataWriteOperations","FileSystemId","'
+          - Ref: FSX0afde56699db99c4
+          - '",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Operations
+            (per s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":50},{"height":6,"properties":{"metrics":[["AWS/FSx","FreeDataStorageCapacity","FileSystemId","'
+          - Ref: FSX0afde56699db99c4
+          - '",{"label":"Free","stat":"Minimum"}]],"period":300,"region":"eu-west-1","title":"Space
+            on the fullest disk (bytes)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":50},{"height":1,"properties":{"background":"transparent","markdown":"##
+            FsxOntap storage at `/archive`"},"type":"text","width":24,"x":0,"y":56},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/FSx","DataReadBytes","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/FSx","DataWriteBytes","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Throughput
+            (bytes/s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":0,"y":57},{"height":6,"properties":{"metrics":[[{"expression":"m0/PERIOD(m0)","id":"m0_rate","label":"Read"}],["AWS/FSx","DataReadOperations","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"id":"m0","stat":"Sum","visible":false}],[{"expression":"m1/PERIOD(m1)","id":"m1_rate","label":"Write"}],["AWS/FSx","DataWriteOperations","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"id":"m1","stat":"Sum","visible":false}]],"period":300,"region":"eu-west-1","title":"Operations
+            (per s)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":8,"y":57},{"height":6,"properties":{"metrics":[["AWS/FSx","StorageUsed","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"label":"Used","stat":"Maximum"}],["AWS/FSx","StorageCapacity","FileSystemId","fs-0123456789abcdef0","VolumeId","fsvol-0123456789abcdef0",{"label":"Capacity","stat":"Maximum"}]],"period":300,"region":"eu-west-1","title":"Space
+            (bytes)","view":"timeSeries","yAxis":{"left":{"min":0,"showUnits":false}}},"type":"metric","width":8,"x":16,"y":57},{"height":1,"properties":{"background":"transparent","markdown":"##
+            Logs"},"type":"text","width":24,"x":0,"y":63},{"height":6,"properties":{"query":"SOURCE
+            ''/aws/parallelcluster/sim-203004050607'' | fields @timestamp, @logStream,
+            @message | filter @message like /ERROR|FATAL|CRITICAL|error:/ | sort @timestamp
+            desc | limit 100","region":"eu-west-1","title":"Errors on any node","view":"table"},"type":"log","width":24,"x":0,"y":64},{"height":6,"properties":{"query":"SOURCE
+            ''/aws/parallelcluster/sim-203004050607'' | fields @timestamp, @message
+            | filter @logStream like /'
+          - Ref: HeadNode
+          - \\.(slurmctld)$/ | sort @timestamp desc | limit 100","region":"eu-west-1","title":"Scheduler
+            (slurmctld)","view":"table"},"type":"log","width":12,"x":0,"y":70},{"height":6,"properties":{"query":"SOURCE
+            '/aws/parallelcluster/sim-203004050607' | fields @timestamp, @message
+            | filter @logStream like /
+          - Ref: HeadNode
+          - \\.(clustermgtd)$/ | sort @timestamp desc | limit 100","region":"eu-west-1","title":"Fleet
+            manager (clustermgtd)","view":"table"},"type":"log","width":12,"x":12,"y":70},{"height":6,"properties":{"query":"SOURCE
+            '/aws/parallelcluster/sim-203004050607' | fields @timestamp, @message
+            | filter @logStream like /
+          - Ref: HeadNode
+          - \\.(slurm_resume|slurm_suspend)$/ | sort @timestamp desc | limit 100","region":"eu-west-1","title":"Nodes
+            launched and released","view":"table"},"type":"log","width":12,"x":0,"y":76},{"height":6,"properties":{"query":"SOURCE
+            '/aws/parallelcluster/sim-203004050607' | fields @timestamp, @message
+            | filter @logStream like /
+          - Ref: HeadNode
+          - \\.(cloud-init|cfn-init|cfn-hup|chef-client)$/ | sort @timestamp desc
+            | limit 100","region":"eu-west-1","title":"Head node set-up and updates","view":"table"},"type":"log","width":12,"x":12,"y":76},{"height":6,"properties":{"query":"SOURCE
+            '/aws/parallelcluster/sim-203004050607' | fields @timestamp, @message
+            | filter @logStream like /
+          - Ref: HeadNode
+          - \\.(system-messages|syslog|supervisord)$/ | sort @timestamp desc | limit
+            100","region":"eu-west-1","title":"Head node system log","view":"table"},"type":"log","width":12,"x":0,"y":82},{"height":6,"properties":{"query":"SOURCE
+            '/aws/parallelcluster/sim-203004050607' | fields @timestamp, @message
+            | filter @logStream like /
+          - Ref: HeadNode
+          - \\.(dcv-.*|Xdcv)$/ | sort @timestamp desc | limit 100","region":"eu-west-1","title":"Remote
+            desktop","view":"table"},"type":"log","width":12,"x":12,"y":82}]}
+      DashboardName: sim-eu-west-1
+    Type: AWS::CloudWatch::Dashboard
+  ClustermgtdHeartbeatFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = "clustermgtd-heartbeat" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        - Key: InstanceId
+          Value: $.instance-id
+        MetricName: ClustermgtdHeartbeat
+        MetricNamespace: ParallelCluster
+        MetricValue: "1"
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85:
+    DeletionPolicy: Delete
+    Properties:
+      Parameters:
+        ParentClusterDNSDomain:
+          Ref: ClusterDNSDomain
+        ParentComputeSecurityGroup:
+          Ref: ComputeSecurityGroup
+        ParentEFSB37b5674e3d09445:
+          Ref: EFSB37b5674e3d09445
+        ParentFSX0afde56699db99c4:
+          Ref: FSX0afde56699db99c4
+        ParentFSX0afde56699db99c4LustreMountName:
+          Fn::GetAtt:
+          - FSX0afde56699db99c4
+          - LustreMountName
+        ParentHeadNodeENIPrimaryPrivateIpAddress:
+          Fn::GetAtt:
+          - HeadNodeENI
+          - PrimaryPrivateIpAddress
+        ParentImpliedConfigVersion:
+          Ref: ImpliedConfigVersion
+        ParentRoute53HostedZone:
+          Ref: Route53HostedZone
+        ParentSlurmDynamoDBTable:
+          Ref: SlurmDynamoDBTable
+      TemplateURL:
+        Fn::Join:
+        - ""
+        - - https://s3.
+          - Ref: AWS::Region
+          - .
+          - Ref: AWS::URLSuffix
+          - /artifacts/parallelcluster/clusters/sim/assets/72368ee3cfc60493a9bc43ad.json
+    Type: AWS::CloudFormation::Stack
+    UpdateReplacePolicy: Delete
+  ComputeFleetTerminateComputeFleetCustomResource9CE1795B:
+    DependsOn:
+    - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+    - ComputeSecurityGroup
+    Properties:
+      Action: TERMINATE_EC2_INSTANCES
+      ServiceToken:
+        Fn::GetAtt:
+        - CleanupResourcesFunction
+        - Arn
+      StackName: sim
+    Type: AWS::CloudFormation::CustomResource
+  ComputeSecurityGroup:
+    Properties:
+      GroupDescription: Allow access to compute nodes
+      VpcId: vpc-00000001
+    Type: AWS::EC2::SecurityGroup
+  ComputeSecurityGroupCustomComputeSecurityGroupIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: sg-000000bb
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  ComputeSecurityGroupEgress:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  ComputeSecurityGroupHeadNodeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  ComputeSecurityGroupIngress:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  ComputeSecurityGroupLoginIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  ComputeSecurityGroupNormalEgress:
+    DependsOn:
+    - ComputeSecurityGroupEgress
+    Properties:
+      CidrIp: 0.0.0.0/0
+      FromPort: 0
+      GroupId:
+        Ref: ComputeSecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  DynamoDBTable:
+    DeletionPolicy: Delete
+    Properties:
+      AttributeDefinitions:
+      - AttributeName: Id
+        AttributeType: S
+      BillingMode: PAY_PER_REQUEST
+      KeySchema:
+      - AttributeName: Id
+        KeyType: HASH
+      TableName: parallelcluster-sim
+    Type: AWS::DynamoDB::Table
+    UpdateReplacePolicy: Retain
+  EBS0284c6ac58cb47bb:
+    DeletionPolicy: Snapshot
+    Properties:
+      AvailabilityZone: eu-west-1a
+      Encrypted: true
+      Iops: 3000
+      Size: 40
+      Tags:
+      - Key: Name
+        Value: tools
+      Throughput: 125
+      VolumeType: gp3
+    Type: AWS::EC2::Volume
+    UpdateReplacePolicy: Snapshot
+  EC2HealthCheckErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = nodes-failing-health-check-count && $.detail.failure-type
+        = ec2_health_check && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: EC2HealthCheckErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  EFSB37b5674e3d09445:
+    DeletionPolicy: Retain
+    Properties:
+      Encrypted: false
+      FileSystemTags:
+      - Key: Name
+        Value: projects
+      PerformanceMode: generalPurpose
+      ThroughputMode: bursting
+    Type: AWS::EFS::FileSystem
+    UpdateReplacePolicy: Retain
+  EFSB37b5674e3d09445MTeuwest1a:
+    DeletionPolicy: Retain
+    Properties:
+      FileSystemId:
+        Ref: EFSB37b5674e3d09445
+      SecurityGroups:
+      - Ref: EFSB37b5674e3d09445SecurityGroup
+      SubnetId: subnet-0000000a
+    Type: AWS::EFS::MountTarget
+    UpdateReplacePolicy: Retain
+  EFSB37b5674e3d09445MTeuwest1b:
+    DeletionPolicy: Retain
+    Properties:
+      FileSystemId:
+        Ref: EFSB37b5674e3d09445
+      SecurityGroups:
+      - Ref: EFSB37b5674e3d09445SecurityGroup
+      SubnetId: subnet-0000000b
+    Type: AWS::EFS::MountTarget
+    UpdateReplacePolicy: Retain
+  EFSB37b5674e3d09445SecurityGroup:
+    DeletionPolicy: Retain
+    Properties:
+      GroupDescription: Allow access to SharedStorageType.EFS file system EFSB37b5674e3d09445
+      VpcId: vpc-00000001
+    Type: AWS::EC2::SecurityGroup
+    UpdateReplacePolicy: Retain
+  EFSB37b5674e3d09445SecurityGroupComputeEgress0:
+    Properties:
+      DestinationSecurityGroupId: sg-000000bb
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  EFSB37b5674e3d09445SecurityGroupComputeEgress1:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  EFSB37b5674e3d09445SecurityGroupComputeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: sg-000000bb
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  EFSB37b5674e3d09445SecurityGroupComputeIngress1:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  EFSB37b5674e3d09445SecurityGroupHeadEgress0:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  EFSB37b5674e3d09445SecurityGroupHeadIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  EFSB37b5674e3d09445SecurityGroupLoginEgress0:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  EFSB37b5674e3d09445SecurityGroupLoginIngress0:
+    Properties:
+      FromPort: 2049
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      ToPort: 2049
+    Type: AWS::EC2::SecurityGroupIngress
+  EFSB37b5674e3d09445SecurityGroupStorageEgress0:
+    DeletionPolicy: Retain
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+    UpdateReplacePolicy: Retain
+  EFSB37b5674e3d09445SecurityGroupStorageIngress0:
+    DeletionPolicy: Retain
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: EFSB37b5674e3d09445SecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+    UpdateReplacePolicy: Retain
+  FSX0afde56699db99c4:
+    DeletionPolicy: Delete
+    DependsOn:
+    - FSX0afde56699db99c4SecurityGroupComputeEgress0
+    - FSX0afde56699db99c4SecurityGroupComputeEgress1
+    - FSX0afde56699db99c4SecurityGroupComputeIngress0
+    - FSX0afde56699db99c4SecurityGroupComputeIngress1
+    - FSX0afde56699db99c4SecurityGroupHeadEgress0
+    - FSX0afde56699db99c4SecurityGroupHeadIngress0
+    - FSX0afde56699db99c4SecurityGroupLoginEgress0
+    - FSX0afde56699db99c4SecurityGroupLoginIngress0
+    - FSX0afde56699db99c4SecurityGroupStorageEgress0
+    - FSX0afde56699db99c4SecurityGroupStorageIngress0
+    Properties:
+      FileSystemType: LUSTRE
+      FileSystemTypeVersion: "2.15"
+      LustreConfiguration:
+        DeploymentType: PERSISTENT_2
+        PerUnitStorageThroughput: 250
+      SecurityGroupIds:
+      - Ref: FSX0afde56699db99c4SecurityGroup
+      StorageCapacity: 2400
+      SubnetIds:
+      - subnet-0000000a
+      Tags:
+      - Key: Name
+        Value: fast
+    Type: AWS::FSx::FileSystem
+    UpdateReplacePolicy: Delete
+  FSX0afde56699db99c4SecurityGroup:
+    DeletionPolicy: Delete
+    Properties:
+      GroupDescription: Allow access to SharedStorageType.FSX file system FSX0afde56699db99c4
+      VpcId: vpc-00000001
+    Type: AWS::EC2::SecurityGroup
+    UpdateReplacePolicy: Delete
+  FSX0afde56699db99c4SecurityGroupComputeEgress0:
+    Properties:
+      DestinationSecurityGroupId: sg-000000bb
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  FSX0afde56699db99c4SecurityGroupComputeEgress1:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  FSX0afde56699db99c4SecurityGroupComputeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: sg-000000bb
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  FSX0afde56699db99c4SecurityGroupComputeIngress1:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  FSX0afde56699db99c4SecurityGroupHeadEgress0:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  FSX0afde56699db99c4SecurityGroupHeadIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  FSX0afde56699db99c4SecurityGroupLoginEgress0:
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+  FSX0afde56699db99c4SecurityGroupLoginIngress0:
+    Properties:
+      FromPort: 988
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      ToPort: 988
+    Type: AWS::EC2::SecurityGroupIngress
+  FSX0afde56699db99c4SecurityGroupStorageEgress0:
+    DeletionPolicy: Delete
+    Properties:
+      DestinationSecurityGroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupEgress
+    UpdateReplacePolicy: Delete
+  FSX0afde56699db99c4SecurityGroupStorageIngress0:
+    DeletionPolicy: Delete
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: FSX0afde56699db99c4SecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+    UpdateReplacePolicy: Delete
+  HeadNode:
+    DependsOn:
+    - CleanupRoute53CustomResource
+    - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+    - ComputeFleetTerminateComputeFleetCustomResource9CE1795B
+    Properties:
+      LaunchTemplate:
+        LaunchTemplateId:
+          Ref: HeadNodeLaunchTemplate
+        Version:
+          Fn::GetAtt:
+          - HeadNodeLaunchTemplate
+          - LatestVersionNumber
+      PropagateTagsToVolumeOnCreation: true
+      Tags:
+      - Key: Name
+        Value: HeadNode
+      - Key: parallelcluster:attributes
+        Value: ubuntu2404, slurm, 3.16.1, x86_64
+      - Key: parallelcluster:cluster-name
+        Value: sim
+      - Key: parallelcluster:filesystem
+        Value: efs=1, multiebs=1, raid=2, fsx=2
+      - Key: parallelcluster:networking
+        Value: EFA=NONE
+      - Key: parallelcluster:node-type
+        Value: HeadNode
+      - Key: parallelcluster:version
+        Value: 3.16.1
+      - Key: team
+        Value: climate
+    Type: AWS::EC2::Instance
+  HeadNodeAlarmD6381F07:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: Any alarm of the head node of cluster sim
+      AlarmName: sim-HeadNode
+      AlarmRule:
+        Fn::Join:
+        - ""
+        - - (ALARM("
+          - Fn::GetAtt:
+            - HeadNodeHealthAlarmB0807419
+            - Arn
+          - '") OR ALARM("'
+          - Fn::GetAtt:
+            - HeadNodeCpuAlarm5DF0A86F
+            - Arn
+          - '") OR ALARM("'
+          - Fn::GetAtt:
+            - HeadNodeMemAlarm7B308961
+            - Arn
+          - '") OR ALARM("'
+          - Fn::GetAtt:
+            - HeadNodeDiskAlarm3749DE06
+            - Arn
+          - '") OR ALARM("'
+          - Fn::GetAtt:
+            - HeadNodeClustermgtdHeartbeatAlarm333CCAD7
+            - Arn
+          - '"))'
+    Type: AWS::CloudWatch::CompositeAlarm
+  HeadNodeClustermgtdHeartbeatAlarm333CCAD7:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: Heartbeats of clustermgtd on the head node of cluster sim
+      AlarmName: sim-HeadNode-ClustermgtdHeartbeat
+      ComparisonOperator: LessThanThreshold
+      DatapointsToAlarm: 10
+      Dimensions:
+      - Name: ClusterName
+        Value: sim
+      - Name: InstanceId
+        Value:
+          Ref: HeadNode
+      EvaluationPeriods: 10
+      MetricName: ClustermgtdHeartbeat
+      Namespace: ParallelCluster
+      Period: 60
+      Statistic: Maximum
+      Threshold: 1
+      TreatMissingData: breaching
+    Type: AWS::CloudWatch::Alarm
+  HeadNodeCpuAlarm5DF0A86F:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: CPU in use (%) on the head node of cluster sim
+      AlarmName: sim-HeadNode-Cpu
+      ComparisonOperator: GreaterThanThreshold
+      DatapointsToAlarm: 1
+      Dimensions:
+      - Name: InstanceId
+        Value:
+          Ref: HeadNode
+      EvaluationPeriods: 1
+      MetricName: CPUUtilization
+      Namespace: AWS/EC2
+      Period: 60
+      Statistic: Maximum
+      Threshold: 90
+      TreatMissingData: missing
+    Type: AWS::CloudWatch::Alarm
+  HeadNodeDiskAlarm3749DE06:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: Root disk in use (%) on the head node of cluster sim
+      AlarmName: sim-HeadNode-Disk
+      ComparisonOperator: GreaterThanThreshold
+      DatapointsToAlarm: 1
+      Dimensions:
+      - Name: InstanceId
+        Value:
+          Ref: HeadNode
+      - Name: path
+        Value: /
+      EvaluationPeriods: 1
+      MetricName: disk_used_percent
+      Namespace: CWAgent
+      Period: 60
+      Statistic: Maximum
+      Threshold: 90
+      TreatMissingData: missing
+    Type: AWS::CloudWatch::Alarm
+  HeadNodeEIP:
+    Properties:
+      Domain: vpc
+    Type: AWS::EC2::EIP
+  HeadNodeENI:
+    Properties:
+      Description: Head node of sim
+      GroupSet:
+      - Ref: HeadNodeSecurityGroup
+      - sg-000000aa
+      SourceDestCheck: false
+      SubnetId: subnet-0000000a
+    Type: AWS::EC2::NetworkInterface
+  HeadNodeHealthAlarmB0807419:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: Failed status checks on the head node of cluster sim
+      AlarmName: sim-HeadNode-Health
+      ComparisonOperator: GreaterThanThreshold
+      DatapointsToAlarm: 1
+      Dimensions:
+      - Name: InstanceId
+        Value:
+          Ref: HeadNode
+      EvaluationPeriods: 1
+      MetricName: StatusCheckFailed
+      Namespace: AWS/EC2
+      Period: 60
+      Statistic: Maximum
+      Threshold: 0
+      TreatMissingData: missing
+    Type: AWS::CloudWatch::Alarm
+  HeadNodeLaunchTemplate:
+    Metadata:
+      AWS::CloudFormation::Init:
+        attributes:
+          commands:
+            merge:
+              command: |
+                set -e
+                mkdir -p /etc/chef/ohai/hints
+                touch /etc/chef/ohai/hints/ec2.json
+                if ! jq -s '.[0] * .[1]' /opt/parallelcluster/tmp/dna.json /opt/parallelcluster/tmp/extra.json >/etc/chef/dna.json; then
+                echo "clusterform: ExtraChefAttributes could not be merged, and is left out" >&2
+                cp /opt/parallelcluster/tmp/dna.json /etc/chef/dna.json
+                fi
+          files:
+            /opt/parallelcluster/shared/launch-templates-config.json:
+              content:
+                LoginPools:
+                  users:
+                    LaunchTemplate:
+                      LogicalId: LoginNodeLaunchTemplate5b7dcd14a4faa2cd
+                      Name: sim-users
+                      Version: $Latest
+                Queues:
+                  cheap:
+                    ComputeResources:
+                      any:
+                        LaunchTemplate:
+                          Id:
+                            Fn::GetAtt:
+                            - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+                            - Outputs.LaunchTemplateA781213dd765df65Id
+                          LogicalId: LaunchTemplateA781213dd765df65
+                          Version:
+                            Fn::GetAtt:
+                            - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+                            - Outputs.LaunchTemplateA781213dd765df65Version
+                  coupled:
+                    ComputeResources:
+                      gpu:
+                        LaunchTemplate:
+                          Id:
+                            Fn::GetAtt:
+                            - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+                            - Outputs.LaunchTemplate0f65f3c8279a35fdId
+                          LogicalId: LaunchTemplate0f65f3c8279a35fd
+                          Version:
+                            Fn::GetAtt:
+                            - ComputeFleetQueuesNestedStackQueuesNestedStackResource4C142E85
+                            - Outputs.LaunchTemplate0f65f3c8279a35fdVersion
+              group: root
+              mode: "000644"
+              owner: root
+            /opt/parallelcluster/tmp/dna.json:
+              content:
+                Fn::Join:
+                - ""
+                - - '{"cluster":{"base_os":"ubuntu2404","change_set_s3_key":"parallelcluster/clusters/sim/configs/change-set.json","cluster_config_s3_key":"parallelcluster/clusters/sim/configs/cluster-config-with-implied-values.yaml","cluster_config_version":"'
+                  - Ref: ImpliedConfigVersion
+                  - '","cluster_s3_bucket":"artifacts","cluster_user":"ubuntu","compute_node_bootstrap_timeout":2100,"custom_node_package":"","cw_logging_enabled":"true","dcv_enabled":"head_node","dcv_port":8443,"ddb_table":"'
+                  - Ref: DynamoDBTable
+                  - '","default_user_home":"shared","directory_service":{"additional_sssd_configs":{},"domain_addr":"ldaps://ldap.example.org","domain_name":"dc=example,dc=org","domain_read_only_user":"cn=reader,dc=example,dc=org","enabled":"true","generate_ssh_keys_for_users":"true","ldap_access_filter":"NONE","ldap_tls_ca_cert":"NONE","ldap_tls_req_cert":"hard","password_secret_arn":"arn:aws:ssm:eu-west-1:111122223333:parameter/ldap"},"disable_sudo_access_for_default_user":"false","dns_domain":"'
+                  - Ref: ClusterDNSDomain
+                  - '","ebs_shared_dirs":"/tools","efs_access_point_ids":"none","efs_encryption_in_transits":"true","efs_fs_ids":"'
+                  - Ref: EFSB37b5674e3d09445
+                  - '","efs_iam_authorizations":"true","efs_shared_dirs":"/projects","enable_intel_hpc_platform":"false","ephemeral_dir":"/scratch","fsx_dns_names":",svm.example.org","fsx_fs_ids":"'
+                  - Ref: FSX0afde56699db99c4
+                  - ',fsvol-0123456789abcdef0","fsx_fs_types":"LUSTRE,ONTAP","fsx_mount_names":"'
+                  - Fn::GetAtt:
+                    - FSX0afde56699db99c4
+                    - LustreMountName
+                  - ',","fsx_shared_dirs":"/fast,/archive","fsx_volume_junction_paths":",/vol","head_node_imds_secured":"true","hosted_zone":"'
+                  - Ref: Route53HostedZone
+                  - '","instance_types_data_s3_key":"parallelcluster/clusters/sim/configs/instance-types-data.json","instance_types_data_version":"'
+                  - Ref: InstanceTypesDataVersion
+                  - '","launch_template_id":"HeadNodeLaunchTemplate","log_group_name":"/aws/parallelcluster/sim-203004050607","log_rotation_enabled":"true","node_type":"HeadNode","proxy":"NONE","raid_shared_dir":"/stripe","raid_type":"0","raid_vol_ids":"'
+                  - Ref: RAID2fcb5a43a42afa8eVolume0
+                  - ','
+                  - Ref: RAID2fcb5a43a42afa8eVolume1
+                  - '","region":"eu-west-1","scheduler":"slurm","shared_storage_type":"ebs","slurm_ddb_table":"'
+                  - Ref: SlurmDynamoDBTable
+                  - '","stack_arn":"'
+                  - Ref: AWS::StackId
+                  - '","stack_name":"sim","use_private_hostname":"false","volume":"'
+                  - Ref: EBS0284c6ac58cb47bb
+                  - '"}}'
+              group: root
+              mode: "000644"
+              owner: root
+            /opt/parallelcluster/tmp/extra.json:
+              content: '{}'
+              group: root
+              mode: "000644"
+              owner: root
+            /opt/parallelcluster/tmp/wait_condition_handle.txt:
+              content:
+                Ref: HeadNodeWaitConditionHandle20300405060708
+              group: root
+              mode: "000600"
+              owner: root
+        configSets:
+          default:
+          - install
+          deployFiles:
+          - attributes
+          update:
+          - attributes
+          - reconfigure
+        install:
+          commands:
+            1-init:
+              command: cinc-client --local-mode --config /etc/chef/client.rb --log_level
+                info --logfile /var/log/chef-client.log --force-formatter --no-color
+                --chef-zero-port 8889 --json-attributes /etc/chef/dna.json --override-runlist
+                aws-parallelcluster-entrypoints::init
+              cwd: /etc/chef
+            2-OnNodeStart:
+              command: /opt/parallelcluster/scripts/fetch_and_run -preinstall
+            3-config:
+              command: cinc-client --local-mode --config /etc/chef/client.rb --log_level
+                info --logfile /var/log/chef-client.log --force-formatter --no-color
+                --chef-zero-port 8889 --json-attributes /etc/chef/dna.json --override-runlist
+                aws-parallelcluster-entrypoints::config
+              cwd: /etc/chef
+            4-OnNodeConfigured:
+              command: /opt/parallelcluster/scripts/fetch_and_run -postinstall
+            5-finalize:
+              command: cinc-client --local-mode --config /etc/chef/client.rb --log_level
+                info --logfile /var/log/chef-client.log --force-formatter --no-color
+                --chef-zero-port 8889 --json-attributes /etc/chef/dna.json --override-runlist
+                aws-parallelcluster-entrypoints::finalize
+              cwd: /etc/chef
+        reconfigure:
+          commands:
+            update:
+              command:
+                Fn::Join:
+                - ""
+                - - |-
+                    # shellcheck source=/dev/null
+                    . /etc/parallelcluster/pcluster_cookbook_environment.sh
+                    cinc-client --local-mode --config /etc/chef/client.rb --log_level info --logfile /var/log/chef-client.log --force-formatter --no-color --chef-zero-port 8889 --json-attributes /etc/chef/dna.json --override-runlist aws-parallelcluster-entrypoints::update && /opt/parallelcluster/scripts/fetch_and_run -postupdate && "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code=0 --reason='The head node has applied the update' --region 'eu-west-1' --url 'https://cloudformation.eu-west-1.amazonaws.com' '
+                  - Ref: HeadNodeWaitConditionHandle20300405060708
+                  - |-
+                    ' && exit
+                    "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code=1 --reason='Update failed on the head node: see /var/log/chef-client.log' --region 'eu-west-1' --url 'https://cloudformation.eu-west-1.amazonaws.com' '
+                  - Ref: HeadNodeWaitConditionHandle20300405060708
+                  - |-
+                    '
+                    exit 0
+              cwd: /etc/chef
+    Properties:
+      LaunchTemplateData:
+        BlockDeviceMappings:
+        - DeviceName: /dev/xvdba
+          VirtualName: ephemeral0
+        - DeviceName: /dev/xvdbb
+          VirtualName: ephemeral1
+        - DeviceName: /dev/xvdbc
+          VirtualName: ephemeral2
+        - DeviceName: /dev/xvdbd
+          VirtualName: ephemeral3
+        - DeviceName: /dev/xvdbe
+          VirtualName: ephemeral4
+        - DeviceName: /dev/xvdbf
+          VirtualName: ephemeral5
+        - DeviceName: /dev/xvdbg
+          VirtualName: ephemeral6
+        - DeviceName: /dev/xvdbh
+          VirtualName: ephemeral7
+        - DeviceName: /dev/xvdbi
+          VirtualName: ephemeral8
+        - DeviceName: /dev/xvdbj
+          VirtualName: ephemeral9
+        - DeviceName: /dev/xvdbk
+          VirtualName: ephemeral10
+        - DeviceName: /dev/xvdbl
+          VirtualName: ephemeral11
+        - DeviceName: /dev/xvdbm
+          VirtualName: ephemeral12
+        - DeviceName: /dev/xvdbn
+          VirtualName: ephemeral13
+        - DeviceName: /dev/xvdbo
+          VirtualName: ephemeral14
+        - DeviceName: /dev/xvdbp
+          VirtualName: ephemeral15
+        - DeviceName: /dev/xvdbq
+          VirtualName: ephemeral16
+        - DeviceName: /dev/xvdbr
+          VirtualName: ephemeral17
+        - DeviceName: /dev/xvdbs
+          VirtualName: ephemeral18
+        - DeviceName: /dev/xvdbt
+          VirtualName: ephemeral19
+        - DeviceName: /dev/xvdbu
+          VirtualName: ephemeral20
+        - DeviceName: /dev/xvdbv
+          VirtualName: ephemeral21
+        - DeviceName: /dev/xvdbw
+          VirtualName: ephemeral22
+        - DeviceName: /dev/xvdbx
+          VirtualName: ephemeral23
+        - DeviceName: /dev/sda1
+          Ebs:
+            DeleteOnTermination: true
+            Encrypted: true
+            Iops: 3000
+            Throughput: 125
+            VolumeSize: 120
+            VolumeType: gp3
+        EbsOptimized: true
+        IamInstanceProfile:
+          Name:
+            Ref: InstanceProfileHeadNode
+        ImageId: ami-0123456789abcdef0
+        InstanceType: m6i.large
+        KeyName: operators
+        MetadataOptions:
+          HttpTokens: required
+        NetworkInterfaces:
+        - DeviceIndex: 0
+          NetworkInterfaceId:
+            Ref: HeadNodeENI
+        UserData:
+          Fn::Base64:
+            Fn::Join:
+            - ""
+            - - |-
+                Content-Type: multipart/mixed; boundary="clusterform-part"
+                MIME-Version: 1.0
+
+                --clusterform-part
+                Content-Type: text/cloud-boothook; charset=us-ascii
+
+                #!/bin/bash
+                BOOT_PROXY=''
+                installed() { command -v "$1" >/dev/null; }
+                if installed dnf; then
+                printf 'proxy=%s\n' "$BOOT_PROXY" >>/etc/dnf/dnf.conf
+                elif installed yum; then
+                printf 'proxy=%s\n' "${BOOT_PROXY:-_none_}" >>/etc/yum.conf
+                fi
+                if installed apt-get; then
+                printf 'Acquire::http::Proxy "%s";\n' "${BOOT_PROXY:-false}" >>/etc/apt/apt.conf
+                fi
+                [ -n "$BOOT_PROXY" ] || exit 0
+                address=${BOOT_PROXY#*://}
+                address=${address%%/*}
+                address=${address##*@}
+                printf '[Boto]\nproxy = %s\nproxy_port = %s\n' "${address%:*}" "${address##*:}" >/etc/boto.cfg
+                {
+                for name in http_proxy https_proxy HTTP_PROXY HTTPS_PROXY; do
+                printf 'export %s=%q\n' "$name" "$BOOT_PROXY"
+                done
+                printf 'export %s=localhost,127.0.0.1,169.254.169.254\n' no_proxy NO_PROXY
+                } >>/etc/profile.d/proxy.sh
+
+                --clusterform-part
+                Content-Type: text/cloud-config; charset=us-ascii
+
+                #cloud-config
+                package_update: false
+                package_upgrade: false
+                repo_upgrade: none
+                datasource_list: [Ec2, None]
+
+                --clusterform-part
+                Content-Type: text/x-shellscript; charset=us-ascii
+
+                #!/bin/bash
+                BOOT_REGION='eu-west-1'
+                BOOT_RELEASE='3.16.1'
+                BOOT_CHEF='19.3.14'
+                BOOT_COOKBOOK=''
+                BOOT_STACK='
+              - Ref: AWS::StackName
+              - |
+                '
+                BOOT_TEMPLATE='HeadNodeLaunchTemplate'
+                BOOT_ENDPOINT='https://cloudformation.eu-west-1.amazonaws.com'
+                say() { printf 'clusterform: %s\n' "$*" >&2; }
+                report_failure() {
+                say "$1"
+                if [ -r /var/log/chef-client.log ]; then
+                say "/var/log/chef-client.log follows"
+                cat /var/log/chef-client.log
+                fi
+                sleep 10
+                }
+                load() {
+                # shellcheck source=/dev/null
+                [ ! -f "$1" ] || . "$1"
+                }
+                load_proxy() { load /etc/profile.d/proxy.sh; }
+                load_cli_defaults() { load /etc/profile.d/aws-cli-default-config.sh; }
+                reset_path() { export PATH=/usr/local/sbin:/usr/local/bin:/sbin:/bin:/usr/sbin:/usr/bin:/opt/aws/bin; }
+                load_ami_environment() {
+                reset_path
+                load /etc/parallelcluster/pcluster_cookbook_environment.sh
+                }
+                require_release() {
+                local found
+                export chef_version=$BOOT_CHEF
+                export parallelcluster_version=aws-parallelcluster-$BOOT_RELEASE cookbook_version=aws-parallelcluster-cookbook-$BOOT_RELEASE
+                found=$(cat /opt/parallelcluster/.bootstrapped) ||
+                fail "This AMI was not baked by ParallelCluster: remove CustomAmi, or name an image built for release $BOOT_RELEASE."
+                [ "$found" = "$cookbook_version" ] ||
+                fail "This AMI was created with another release: it holds ${found##*-}. Remove CustomAmi, or name an image built for $BOOT_RELEASE."
+                }
+                locate_cookbook() {
+                local path=${BOOT_COOKBOOK#s3://}
+                export _region=$BOOT_REGION
+                cookbook_url=$BOOT_COOKBOOK
+                [[ $BOOT_COOKBOOK != s3://* ]] || locate_s3_cookbook "${path%%/*}"
+                }
+                presign_cookbook() {
+                local region
+                region=$(jq -r .LocationConstraint <<<"$1")
+                [ "$region" != null ] || region=us-east-1
+                cookbook_url=$(aws s3 presign "$BOOT_COOKBOOK" --region "$region")
+                }
+                install_cookbook() {
+                local archive=/etc/chef/aws-parallelcluster-cookbook.tgz
+                [ -n "$BOOT_COOKBOOK" ] || return 0
+                local delay
+                for delay in 1 2 4 8 16 32 64 128 256; do
+                curl -v -L -o "$archive" ${cookbook_url:+"$cookbook_url"} && break
+                say "the cookbook was not downloaded: waiting $delay s"
+                sleep "$delay"
+                done
+                if cd /etc/chef && tar -xzf "$archive" --strip-components 1; then
+                rm -f "$archive"
+                else
+                say "DevSettings.Cookbook.ChefCookbook could not be installed, so the AMI's cookbook runs"
+                fi
+                }
+                handle=/opt/parallelcluster/tmp/wait_condition_handle.txt
+                signal() {
+                "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-signal" --exit-code="$1" --reason="$2" "$(cat "$handle")" \
+                --region "$BOOT_REGION" --url "$BOOT_ENDPOINT"
+                }
+                fail() {
+                local reason
+                report_failure "$1"
+                reason=$(head -c $((4096 - $(wc -c <"$handle"))) /var/log/parallelcluster/bootstrap_error_msg 2>/dev/null)
+                signal 1 "${reason:-$1}"
+                exit 1
+                }
+                apply() {
+                say "applying $1"
+                "$CFN_BOOTSTRAP_VIRTUALENV_PATH/cfn-init" -s "$BOOT_STACK" -v -c "$1" -r "$BOOT_TEMPLATE" \
+                --region "$BOOT_REGION" --url "$BOOT_ENDPOINT"
+                }
+                locate_s3_cookbook() { presign_cookbook "$(aws s3api get-bucket-location --bucket "$1" --region "$BOOT_REGION")"; }
+                load_proxy
+                load_cli_defaults
+                load_ami_environment
+                mkdir -p /opt/parallelcluster/tmp
+                cd /opt/parallelcluster/tmp || exit
+                apply deployFiles
+                locate_cookbook
+                require_release
+                install_cookbook
+                apply default ||
+                fail "Failed to bootstrap the head node: /var/log/cfn-init.log names the step and /var/log/chef-client.log has its error. Both are in the cluster's log group too."
+                signal 0 "The head node is ready"
+
+                --clusterform-part--
+    Type: AWS::EC2::LaunchTemplate
+  HeadNodeMemAlarm7B308961:
+    DependsOn:
+    - HeadNodeWaitCondition20300405060708
+    Properties:
+      AlarmDescription: Memory in use (%) on the head node of cluster sim
+      AlarmName: sim-HeadNode-Mem
+      ComparisonOperator: GreaterThanThreshold
+      DatapointsToAlarm: 1
+      Dimensions:
+      - Name: InstanceId
+        Value:
+          Ref: HeadNode
+      EvaluationPeriods: 1
+      MetricName: mem_used_percent
+      Namespace: CWAgent
+      Period: 60
+      Statistic: Maximum
+      Threshold: 90
+      TreatMissingData: missing
+    Type: AWS::CloudWatch::Alarm
+  HeadNodeSecurityGroup:
+    Properties:
+      GroupDescription: Enable access to the head node
+      SecurityGroupIngress:
+      - FromPort: 22
+        IpProtocol: tcp
+        SourcePrefixListId: pl-00000001
+        ToPort: 22
+      - CidrIp: 192.0.2.0/24
+        FromPort: 8443
+        IpProtocol: tcp
+        ToPort: 8443
+      VpcId: vpc-00000001
+    Type: AWS::EC2::SecurityGroup
+  HeadNodeSecurityGroupComputeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: HeadNodeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: sg-000000bb
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  HeadNodeSecurityGroupComputeIngress1:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: HeadNodeSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  HeadNodeSecurityGroupLoginNfsIngress0:
+    Properties:
+      FromPort: 2049
+      GroupId:
+        Ref: HeadNodeSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      ToPort: 2049
+    Type: AWS::EC2::SecurityGroupIngress
+  HeadNodeSecurityGroupLoginSlurmIngress0:
+    Properties:
+      FromPort: 6819
+      GroupId:
+        Ref: HeadNodeSecurityGroup
+      IpProtocol: tcp
+      SourceSecurityGroupId:
+        Ref: usersLoginNodesSecurityGroup
+      ToPort: 6829
+    Type: AWS::EC2::SecurityGroupIngress
+  HeadNodeWaitCondition20300405060708:
+    Properties:
+      Count: 1
+      Handle:
+        Ref: HeadNodeWaitConditionHandle20300405060708
+      Timeout: "2100"
+    Type: AWS::CloudFormation::WaitCondition
+  HeadNodeWaitConditionHandle20300405060708:
+    Type: AWS::CloudFormation::WaitConditionHandle
+  IamPolicyErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-launch-failure-count && $.detail.failure-type
+        = iam-policy-errors && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: IamPolicyErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  InstanceBootstrapTimeoutErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = "protected-mode-error-count" && ($.detail.failure-type
+        = "static-replacement-timeout-error" || $.detail.failure-type = "dynamic-resume-timeout-error"
+        ) && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: InstanceBootstrapTimeoutErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  InstanceProfileHeadNode:
+    Properties:
+      InstanceProfileName: sim-InstanceProfileHeadNode-ECB77D31B118
+      Path: /research/sim/
+      Roles:
+      - Ref: RoleHeadNode
+    Type: AWS::IAM::InstanceProfile
+  InsufficientCapacityErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-launch-failure-count && $.detail.failure-type
+        = ice-failures && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: InsufficientCapacityErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  LoginNodesNestedStackLoginNodesNestedStackResource9D5EF2FA:
+    DeletionPolicy: Delete
+    DependsOn:
+    - HeadNode
+    Properties:
+      Parameters:
+        ParentClusterDNSDomain:
+          Ref: ClusterDNSDomain
+        ParentEFSB37b5674e3d09445:
+          Ref: EFSB37b5674e3d09445
+        ParentFSX0afde56699db99c4:
+          Ref: FSX0afde56699db99c4
+        ParentFSX0afde56699db99c4LustreMountName:
+          Fn::GetAtt:
+          - FSX0afde56699db99c4
+          - LustreMountName
+        ParentHeadNodeENIPrimaryPrivateIpAddress:
+          Fn::GetAtt:
+          - HeadNodeENI
+          - PrimaryPrivateIpAddress
+        ParentImpliedConfigVersion:
+          Ref: ImpliedConfigVersion
+        ParentRoute53HostedZone:
+          Ref: Route53HostedZone
+        ParentusersLoginNodesSecurityGroup:
+          Ref: usersLoginNodesSecurityGroup
+      TemplateURL:
+        Fn::Join:
+        - ""
+        - - https://s3.
+          - Ref: AWS::Region
+          - .
+          - Ref: AWS::URLSuffix
+          - /artifacts/parallelcluster/clusters/sim/assets/420e15a51671dafc688f67e8.json
+    Type: AWS::CloudFormation::Stack
+    UpdateReplacePolicy: Delete
+  MaxDynamicNodeIdleTimeFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = "compute-node-idle-time" && $.scheduler = "slurm"
+        && $.detail.node-type = "dynamic"}'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: MaxDynamicNodeIdleTime
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.longest-idle-time
+        Unit: Seconds
+    Type: AWS::Logs::MetricFilter
+  NoCorrespondingInstanceErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = invalid-backing-instance-count && $.scheduler
+        = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: NoCorrespondingInstanceErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  OtherInstanceLaunchFailuresFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-launch-failure-count && $.detail.failure-type
+        = other-failures && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: OtherInstanceLaunchFailures
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  ParallelClusterPoliciesHeadNode:
+    Properties:
+      PolicyDocument:
+        Statement:
+        - Action:
+          - ec2:DescribeCapacityReservations
+          - ec2:DescribeInstanceAttribute
+          - ec2:DescribeInstanceStatus
+          - ec2:DescribeInstances
+          - ec2:DescribeLaunchTemplateVersions
+          - ec2:DescribeVolumes
+          Effect: Allow
+          Resource:
+          - '*'
+          Sid: DescribeNodes
+        - Action:
+          - ec2:AttachVolume
+          - ec2:CreateTags
+          - ec2:DetachVolume
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :instance/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :volume/*
+          Sid: AttachAndTag
+        - Action:
+          - s3:GetBucketLocation
+          - s3:GetObject
+          - s3:GetObjectVersion
+          - s3:ListBucket
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::artifacts
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::artifacts/parallelcluster/clusters/sim/*
+          Sid: ReadArtifacts
+        - Action:
+          - cloudformation:DescribeStackResource
+          - cloudformation:DescribeStacks
+          - cloudformation:SignalResource
+          Effect: Allow
+          Resource:
+          - Ref: AWS::StackId
+          Sid: FollowStack
+        - Action:
+          - dynamodb:BatchGetItem
+          - dynamodb:GetItem
+          - dynamodb:PutItem
+          - dynamodb:UpdateItem
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':dynamodb:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :table/parallelcluster-sim
+          Sid: KeepStatus
+        - Action:
+          - ec2:CreateFleet
+          - ec2:RunInstances
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :fleet/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :instance/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :launch-template/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :network-interface/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :placement-group/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :security-group/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :volume/*
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :key-pair/operators
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :subnet/subnet-0000000a
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :subnet/subnet-0000000b
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ::image/ami-0123456789abcdef0
+          Sid: LaunchNodes
+        - Action:
+          - iam:PassRole
+          Effect: Allow
+          Resource:
+          - arn:aws:iam::111122223333:role/site/worker
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':iam::'
+              - Ref: AWS::AccountId
+              - :role/research/sim/*
+          Sid: PassNodeRoles
+        - Action:
+          - ec2:TerminateInstances
+          Condition:
+            StringEquals:
+              ec2:ResourceTag/parallelcluster:cluster-name: sim
+          Effect: Allow
+          Resource:
+          - '*'
+          Sid: TerminateNodes
+        - Action:
+          - s3:GetObject
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':s3:::'
+              - Ref: AWS::Region
+              - -aws-parallelcluster/*
+          Sid: ReadReleaseFiles
+        - Action:
+          - s3:GetObject
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::dcv-license.
+              - Ref: AWS::Region
+              - /*
+          Sid: ReadDcvLicense
+        - Action:
+          - elasticloadbalancing:DescribeTargetGroups
+          - elasticloadbalancing:DescribeTargetHealth
+          Effect: Allow
+          Resource:
+          - '*'
+          Sid: WatchLoginNodes
+        - Action:
+          - ec2:GetConsoleOutput
+          Condition:
+            StringEquals:
+              aws:ResourceTag/parallelcluster:cluster-name: sim
+              aws:ResourceTag/parallelcluster:node-type: Compute
+              aws:ResourceTag/parallelcluster:queue-name:
+              - coupled
+              - cheap
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':ec2:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :instance/*
+          Sid: ReadConsoles
+        - Action:
+          - ec2:RunInstances
+          Effect: Allow
+          Resource:
+          - arn:aws:ec2:eu-west-1:111122223333:capacity-reservation/cr-0123456789abcdef0
+          Sid: UseReservations
+        - Action:
+          - secretsmanager:GetSecretValue
+          Effect: Allow
+          Resource:
+          - arn:aws:secretsmanager:eu-west-1:111122223333:secret:munge-AbCdEf
+          Sid: ReadSecrets
+        - Action:
+          - ssm:GetParameter
+          Effect: Allow
+          Resource:
+          - arn:aws:ssm:eu-west-1:111122223333:parameter/ldap
+          Sid: ReadParameters
+        - Action:
+          - elasticfilesystem:ClientMount
+          - elasticfilesystem:ClientRootAccess
+          - elasticfilesystem:ClientWrite
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':elasticfilesystem:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :file-system/
+              - Ref: EFSB37b5674e3d09445
+          Sid: MountEfs
+        Version: "2012-10-17"
+      PolicyName: sim-parallelcluster-EA8B6F6D470F
+      Roles:
+      - Ref: RoleHeadNode
+    Type: AWS::IAM::Policy
+  ParallelClusterSlurmRoute53Policies:
+    Properties:
+      PolicyDocument:
+        Statement:
+        - Action:
+          - route53:ChangeResourceRecordSets
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :route53:::hostedzone/
+              - Ref: Route53HostedZone
+          Sid: NameNodes
+        Version: "2012-10-17"
+      PolicyName: sim-parallelcluster-slurm-route53-8E238C0583B2
+      Roles:
+      - Ref: RoleHeadNode
+    Type: AWS::IAM::Policy
+  RAID2fcb5a43a42afa8eVolume0:
+    DeletionPolicy: Delete
+    Properties:
+      AvailabilityZone: eu-west-1a
+      Encrypted: true
+      Iops: 3000
+      Size: 40
+      Tags:
+      - Key: Name
+        Value: stripe
+      Throughput: 125
+      VolumeType: gp3
+    Type: AWS::EC2::Volume
+    UpdateReplacePolicy: Delete
+  RAID2fcb5a43a42afa8eVolume1:
+    DeletionPolicy: Delete
+    Properties:
+      AvailabilityZone: eu-west-1a
+      Encrypted: true
+      Iops: 3000
+      Size: 40
+      Tags:
+      - Key: Name
+        Value: stripe
+      Throughput: 125
+      VolumeType: gp3
+    Type: AWS::EC2::Volume
+    UpdateReplacePolicy: Delete
+  RoleHeadNode:
+    Properties:
+      AssumeRolePolicyDocument:
+        Statement:
+        - Action: sts:AssumeRole
+          Effect: Allow
+          Principal:
+            Service:
+              Fn::Join:
+              - ""
+              - - ec2.
+                - Ref: AWS::URLSuffix
+        Version: "2012-10-17"
+      ManagedPolicyArns:
+      - arn:aws:iam::aws:policy/CloudWatchAgentServerPolicy
+      Path: /research/sim/
+      PermissionsBoundary: arn:aws:iam::111122223333:policy/boundary
+      RoleName: sim-RoleHeadNode-46026BD61796
+    Type: AWS::IAM::Role
+  Route53HostedZone:
+    Properties:
+      Name:
+        Ref: ClusterDNSDomain
+      VPCs:
+      - VPCId: vpc-00000001
+        VPCRegion:
+          Ref: AWS::Region
+    Type: AWS::Route53::HostedZone
+  S3AccessPoliciesHeadNode:
+    Properties:
+      PolicyDocument:
+        Statement:
+        - Action:
+          - s3:Get*
+          - s3:List*
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::forecasts
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::forecasts/*
+          Sid: Read
+        - Action:
+          - s3:*
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - :s3:::results/daily/*
+          Sid: ReadAndWrite
+        Version: "2012-10-17"
+      PolicyName: sim-S3Access-39B9051CB9F4
+      Roles:
+      - Ref: RoleHeadNode
+    Type: AWS::IAM::Policy
+  ScheduledEventHealthCheckErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = nodes-failing-health-check-count && $.detail.failure-type
+        = scheduled_event_health_check && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: ScheduledEventHealthCheckErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  SlurmDynamoDBTable:
+    DeletionPolicy: Delete
+    Properties:
+      AttributeDefinitions:
+      - AttributeName: Id
+        AttributeType: S
+      - AttributeName: InstanceId
+        AttributeType: S
+      BillingMode: PAY_PER_REQUEST
+      GlobalSecondaryIndexes:
+      - IndexName: InstanceId
+        KeySchema:
+        - AttributeName: InstanceId
+          KeyType: HASH
+        Projection:
+          ProjectionType: ALL
+      KeySchema:
+      - AttributeName: Id
+        KeyType: HASH
+      TableName: parallelcluster-slurm-sim
+    Type: AWS::DynamoDB::Table
+    UpdateReplacePolicy: Retain
+  SlurmNodeNotRespondingErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-not-responding-down-count && $.scheduler
+        = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: SlurmNodeNotRespondingErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  SlurmPoliciesHeadNode:
+    Properties:
+      PolicyDocument:
+        Statement:
+        - Action:
+          - dynamodb:BatchGetItem
+          - dynamodb:BatchWriteItem
+          - dynamodb:GetItem
+          - dynamodb:PutItem
+          Effect: Allow
+          Resource:
+          - Fn::Join:
+            - ""
+            - - 'arn:'
+              - Ref: AWS::Partition
+              - ':dynamodb:'
+              - Ref: AWS::Region
+              - ':'
+              - Ref: AWS::AccountId
+              - :table/parallelcluster-slurm-sim
+          Sid: AssignNodes
+        Version: "2012-10-17"
+      PolicyName: sim-parallelcluster-slurm-head-node-EE2FEBC6B9E9
+      Roles:
+      - Ref: RoleHeadNode
+    Type: AWS::IAM::Policy
+  VcpuLimitErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-launch-failure-count && $.detail.failure-type
+        = vcpu-limit-failures && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: VcpuLimitErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  VolumeLimitErrorsFilter:
+    DependsOn:
+    - CloudWatchLogGroup
+    Properties:
+      FilterPattern: '{ $.event-type = node-launch-failure-count && $.detail.failure-type
+        = volume-limit-failures && $.scheduler = "slurm" }'
+      LogGroupName: /aws/parallelcluster/sim-203004050607
+      MetricTransformations:
+      - Dimensions:
+        - Key: ClusterName
+          Value: $.cluster-name
+        MetricName: VolumeLimitErrors
+        MetricNamespace: ParallelCluster
+        MetricValue: $.detail.count
+        Unit: Count
+    Type: AWS::Logs::MetricFilter
+  input140f86aae51ab9e1:
+    Properties:
+      BatchImportMetaDataOnCreate: false
+      DataRepositoryPath: s3://forecasts
+      FileSystemId:
+        Ref: FSX0afde56699db99c4
+      FileSystemPath: /input
+      ImportedFileChunkSize: 1024
+      S3:
+        AutoImportPolicy:
+          Events:
+          - NEW
+      Tags:
+      - Key: Name
+        Value: input
+    Type: AWS::FSx::DataRepositoryAssociation
+  usersLoginNodesSecurityGroup:
+    Properties:
+      GroupDescription: Enable access to users login nodes
+      SecurityGroupIngress:
+      - FromPort: 22
+        IpProtocol: tcp
+        SourcePrefixListId: pl-00000001
+        ToPort: 22
+      VpcId: vpc-00000001
+    Type: AWS::EC2::SecurityGroup
+  usersLoginSecurityGroupComputeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: usersLoginNodesSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId: sg-000000bb
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  usersLoginSecurityGroupComputeIngress1:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: usersLoginNodesSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: ComputeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
+  usersLoginSecurityGroupHeadNodeIngress0:
+    Properties:
+      FromPort: 0
+      GroupId:
+        Ref: usersLoginNodesSecurityGroup
+      IpProtocol: "-1"
+      SourceSecurityGroupId:
+        Ref: HeadNodeSecurityGroup
+      ToPort: 65535
+    Type: AWS::EC2::SecurityGroupIngress
