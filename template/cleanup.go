@@ -51,6 +51,7 @@ func (c *cluster) addFunction(name string, grants ...cfn.Map) *cfn.Resource {
 	return c.root.Add(id, "AWS::Lambda::Function", properties)
 }
 
+// programProperties choose the cleanup code by Handler, since an environment variable would need KMS to start.
 func (c *cluster) programProperties(functionName any) cfn.Map {
 	architecture := "x86_64"
 	if c.Program.Architecture == "arm64" {
@@ -61,8 +62,7 @@ func (c *cluster) programProperties(functionName any) cfn.Map {
 		"Code":          cfn.Map{"S3Bucket": c.Bucket, "S3Key": c.Program.Key},
 		"Runtime":       "provided.al2023",
 		"Architectures": []string{architecture},
-		"Handler":       "bootstrap",
-		"Environment":   cfn.Map{"Variables": cfn.Map{"CLUSTERFORM_MODE": "cleanup"}},
+		"Handler":       "cleanup",
 		"MemorySize":    128,
 		"Timeout":       900,
 	}

@@ -110,9 +110,6 @@ Resources:
       Code:
         S3Bucket: artifacts
         S3Key: parallelcluster/cleanup.zip
-      Environment:
-        Variables:
-          CLUSTERFORM_MODE: cleanup
       FunctionName:
         Fn::Join:
         - ""
@@ -122,7 +119,7 @@ Resources:
             - Fn::Split:
               - /
               - Ref: AWS::StackId
-      Handler: bootstrap
+      Handler: cleanup
       MemorySize: 128
       Role:
         Fn::GetAtt:
@@ -253,9 +250,6 @@ Resources:
       Code:
         S3Bucket: artifacts
         S3Key: parallelcluster/cleanup.zip
-      Environment:
-        Variables:
-          CLUSTERFORM_MODE: cleanup
       FunctionName:
         Fn::Join:
         - ""
@@ -265,7 +259,7 @@ Resources:
             - Fn::Split:
               - /
               - Ref: AWS::StackId
-      Handler: bootstrap
+      Handler: cleanup
       MemorySize: 128
       Role:
         Fn::GetAtt:

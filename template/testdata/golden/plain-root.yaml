@@ -90,9 +90,6 @@ Resources:
       Code:
         S3Bucket: artifacts
         S3Key: parallelcluster/cleanup.zip
-      Environment:
-        Variables:
-          CLUSTERFORM_MODE: cleanup
       FunctionName:
         Fn::Join:
         - ""
@@ -102,7 +99,7 @@ Resources:
             - Fn::Split:
               - /
               - Ref: AWS::StackId
-      Handler: bootstrap
+      Handler: cleanup
       MemorySize: 128
       Role:
         Fn::GetAtt:
@@ -220,9 +217,6 @@ Resources:
       Code:
         S3Bucket: artifacts
         S3Key: parallelcluster/cleanup.zip
-      Environment:
-        Variables:
-          CLUSTERFORM_MODE: cleanup
       FunctionName:
         Fn::Join:
         - ""
@@ -232,7 +226,7 @@ Resources:
             - Fn::Split:
               - /
               - Ref: AWS::StackId
-      Handler: bootstrap
+      Handler: cleanup
       MemorySize: 128
       Role:
         Fn::GetAtt:
