@@ -3,11 +3,22 @@ package parallel
 
 import (
 	"fmt"
+	"runtime/debug"
 	"sync"
 )
 
 // width bounds the connections and memory of one call to Do.
 const width = 16
+
+// PanicError is a task's panic. Its stack belongs in the log, and not in a reply.
+type PanicError struct {
+	Cause any
+	Stack string
+}
+
+func (e *PanicError) Error() string {
+	return fmt.Sprintf("internal error, please report it: %v", e.Cause)
+}
 
 // Do runs every task to its end and returns the first error in the order given.
 // A panic comes back as an error: in a bare goroutine it would end the process with the request unanswered.
@@ -20,7 +31,7 @@ func Do(tasks ...func() error) error {
 		group.Go(func() {
 			defer func() {
 				if cause := recover(); cause != nil {
-					errs[i] = fmt.Errorf("internal error, please report it: %v", cause)
+					errs[i] = &PanicError{Cause: cause, Stack: string(debug.Stack())}
 				}
 				<-slots
 			}()

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
+	"unicode"
 )
 
 // MaxReplyBytes is CloudFormation's limit on the whole body of a reply.
@@ -28,15 +30,33 @@ type Reply struct {
 	Data   map[string]string `json:"data,omitempty"`
 }
 
-// Text is the reason and the advice in full.
-func (r Reply) Text() string { return strings.TrimSpace(r.Reason + " " + r.Advice) }
+// Text is the reason and the advice in full, and Printable.
+func (r Reply) Text() string { return strings.TrimSpace(Printable(r.Reason + " " + r.Advice)) }
+
+// escapeSequence matches a terminal's colour and cursor codes.
+var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
+
+// Printable drops colour codes and control characters, and puts the text on one line. One control character in a
+// reason makes the parent stack's events unreadable.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsGraphic(r):
+			return r
+		default:
+			return -1
+		}
+	}, escapeSequence.ReplaceAllString(text, ""))
+}
 
 // Fits reports whether the reply can be sent whole.
 func (e Event) Fits(reply Reply) bool { return len(e.encode(reply)) <= MaxReplyBytes }
 
 // Body encodes a reply, cut to fit. Every key of Data stays, since reading a missing one fails the parent stack.
 func (e Event) Body(reply Reply) []byte {
-	reply.Data = maps.Clone(reply.Data)
+	reply.Reason, reply.Advice, reply.Data = Printable(reply.Reason), Printable(reply.Advice), maps.Clone(reply.Data)
 	longestFirst := slices.SortedStableFunc(slices.Values(slices.Sorted(maps.Keys(reply.Data))), func(a, b string) int {
 		return len(reply.Data[b]) - len(reply.Data[a])
 	})

@@ -39,3 +39,10 @@ func TestAdviceOutlastsALongReason(t *testing.T) {
 		t.Errorf("%d bytes, ending in %s", len(body), body[len(body)-150:])
 	}
 }
+
+func TestReasonIsPrintable(t *testing.T) {
+	body := string(Event{}.Body(Reply{Failed: true, Reason: "\x1b[1;31mFATAL\x1b[0m:\tno\x00 s\u009bpace\n", Advice: "Free\rsome."}))
+	if want := `"Reason":"FATAL: no space  Free some."`; !strings.Contains(body, want) {
+		t.Errorf("got %s, want %s", body, want)
+	}
+}

@@ -3,6 +3,8 @@ package properties
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -92,18 +94,35 @@ func (p *Properties) readers() map[string]reader {
 // Names returns the name of every property, in alphabetical order.
 func Names() []string { return slices.Sorted(maps.Keys(new(Properties).readers())) }
 
+// Mistake is what is wrong with one property. Property is as it was written, and empty if there is none to point at.
+type Mistake struct{ Property, Message string }
+
+// Mistakes is the error of Parse.
+type Mistakes []Mistake
+
+func (m Mistakes) Error() string {
+	messages := make([]string, len(m))
+	for i, mistake := range m {
+		messages[i] = mistake.Message
+	}
+	return strings.Join(messages, "; ")
+}
+
 // Parse reports every mistake at once, and still returns the properties that it could read, since even a failure
 // needs its time limit and a Delete its policy. An empty text counts as absent, as an unset parameter gives one.
 func Parse(raw json.RawMessage) (Properties, error) {
 	p := Properties{FailureLevel: validate.Error, RollbackOnFailure: true, Timeout: maxTimeout}
 	var given map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &given); err != nil {
-		return p, errors.New("ResourceProperties is not a map: give ClusterName and a config")
+		return p, Mistakes{{Message: "ResourceProperties is not a map: give ClusterName and a config"}}
 	}
-	var mistakes, sources []string
+	var (
+		mistakes Mistakes
+		sources  []string
+	)
 	readers := p.readers()
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		value := given[name]
+	for _, written := range slices.Sorted(maps.Keys(given)) {
+		name, value := written, given[written]
 		read, known := readers[name]
 		var err error
 		switch {
@@ -118,7 +137,7 @@ func Parse(raw json.RawMessage) (Properties, error) {
 			}
 		}
 		if err != nil {
-			mistakes = append(mistakes, err.Error())
+			mistakes = append(mistakes, Mistake{written, err.Error()})
 		}
 		if err != nil && name == "DeletionPolicy" {
 			p.DeletionPolicy = Retain
@@ -128,7 +147,7 @@ func Parse(raw json.RawMessage) (Properties, error) {
 		}
 	}
 	if mistakes = append(mistakes, conflicts(p, given, slices.Compact(sources))...); len(mistakes) > 0 {
-		return p, errors.New(strings.Join(mistakes, "; "))
+		return p, mistakes
 	}
 	return p, nil
 }
@@ -141,23 +160,23 @@ func unknown(name string) (string, error) {
 	return "", fmt.Errorf("unknown property %.80q", name)
 }
 
-func conflicts(p Properties, given map[string]json.RawMessage, sources []string) (found []string) {
+func conflicts(p Properties, given map[string]json.RawMessage, sources []string) (found Mistakes) {
 	if given["ClusterName"] == nil {
-		found = append(found, "ClusterName is required")
+		found = append(found, Mistake{Message: "ClusterName is required"})
 	}
 	switch {
 	case len(sources) == 0:
-		found = append(found, "no config is given: set one of "+jsonProperty+", "+objectProperty+" and "+uriProperty)
+		found = append(found, Mistake{Message: "no config is given: set one of " + jsonProperty + ", " + objectProperty + " and " + uriProperty})
 	case len(sources) > 1:
-		found = append(found, strings.Join(sources, " and ")+" each give a config: keep one")
+		found = append(found, Mistake{sources[1], strings.Join(sources, " and ") + " each give a config: keep one"})
 	}
 	for _, pair := range [][2]string{{"ConfigS3VersionId", uriProperty}, {"ConfigVariables", uriProperty}, {"ApiRoleArn", "ApiUrl"}} {
 		if given[pair[0]] != nil && given[pair[1]] == nil {
-			found = append(found, pair[0]+" has no effect without "+pair[1])
+			found = append(found, Mistake{pair[0], pair[0] + " has no effect without " + pair[1]})
 		}
 	}
 	if p.ForceUpdate && p.APIURL != "" {
-		found = append(found, "ForceUpdate cannot be used with ApiUrl, where nothing would protect the head node from replacement")
+		found = append(found, Mistake{"ForceUpdate", "ForceUpdate cannot be used with ApiUrl, where nothing would protect the head node from replacement"})
 	}
 	return found
 }
@@ -170,6 +189,26 @@ func (p Properties) Allowance() update.Allowance {
 // Reapplies reports whether an update from the former properties updates the stack even if the config is unchanged.
 func (p Properties) Reapplies(former Properties) bool {
 	return p.ForceUpdate && p.Source.revision != former.Source.revision
+}
+
+// CheckReplacement refuses a move from the cluster with that name and region to another, unless it is allowed.
+func (p Properties) CheckReplacement(formerName, formerRegion, region string) error {
+	if p.AllowReplacement || formerName == p.ClusterName && formerRegion == region {
+		return nil
+	}
+	return fmt.Errorf("going from cluster %s in %s to %s in %s would replace the cluster, which erases its data: "+
+		"keep ClusterName and Region as they were, or set AllowReplacement to true", formerName, formerRegion, p.ClusterName, region)
+}
+
+// Digest stands for a resource's properties, in whatever order CloudFormation sends their keys. It is "" for none.
+func Digest(raw json.RawMessage) string {
+	var value any
+	if json.Unmarshal(raw, &value) != nil {
+		return ""
+	}
+	sum := sha256.New()
+	_ = json.NewEncoder(sum).Encode(value) // It was decoded from JSON.
+	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
 // Keys returns where the copies of a cluster in a region go, given the provider's bucket.
