@@ -13,14 +13,15 @@ import (
 var ec2Service = service{
 	protocol: wire.EC2,
 	handlers: map[string]handler{
-		"DescribeInstances":             (*Cloud).describeInstances,
-		"TerminateInstances":            (*Cloud).terminateInstances,
-		"RunInstances":                  (*Cloud).runInstances,
-		"DescribeImages":                (*Cloud).describeImages,
-		"DescribeInstanceTypes":         (*Cloud).describeInstanceTypes,
-		"DescribeInstanceTypeOfferings": (*Cloud).describeOfferings,
-		"DescribeRouteTables":           describeRouteTables,
-		"DescribeVpcAttribute":          single("VpcId", "InvalidVpcID.NotFound", describeVPCAttribute),
+		"DescribeInstances":              (*Cloud).describeInstances,
+		"TerminateInstances":             (*Cloud).terminateInstances,
+		"RunInstances":                   (*Cloud).runInstances,
+		"DescribeImages":                 (*Cloud).describeImages,
+		"DescribeInstanceTypes":          (*Cloud).describeInstanceTypes,
+		"DescribeInstanceTypeOfferings":  (*Cloud).describeOfferings,
+		"DescribeRouteTables":            describeRouteTables,
+		"DescribeLaunchTemplateVersions": single("LaunchTemplateId", "InvalidLaunchTemplateId.NotFound", describeLaunchTemplateVersion),
+		"DescribeVpcAttribute":           single("VpcId", "InvalidVpcID.NotFound", describeVPCAttribute),
 
 		"DescribeSubnets": lookup{
 			"SubnetId", "SubnetSet", "subnet-id", "InvalidSubnetID.NotFound", describeSubnet,

@@ -1,6 +1,12 @@
 // Package update compares two configs and says what each difference needs before it can be applied.
 package update
 
+import (
+	"cmp"
+
+	"clusterform/internal/document"
+)
+
 // Need is a set of conditions that stand in the way of a change. The empty set is a safe change.
 type Need uint8
 
@@ -26,11 +32,30 @@ type Change struct {
 	Path string
 	// Old and New are short and safe to show: custom actions' Args read "(hidden)", an absent value "(none)".
 	Old, New string
-	Needs    Need
-	// Remedy says why the change is held back and the way out. It leaves the provider's properties to the caller.
+	// Before and After are the whole values, with Args redacted, and nil where absent.
+	Before, After *document.Node
+	Needs         Need
+	// Remedy says why the change is held back and the way out. The caller adds the properties that override a Need.
 	Remedy string
 	// Storage is the name of the SharedStorage entry that a StorageDeletion change erases.
 	Storage string
+	// EndsJobs says that applying the change to a running fleet terminates nodes: Queue's, or all if that is "".
+	EndsJobs bool
+	Queue    string
+
+	// alternative is another way to what the change is after, or "".
+	alternative string
+}
+
+// ReplacesHeadNode marks a change that would take a new head node.
+func (c *Change) ReplacesHeadNode() {
+	c.Needs |= NewHeadNode
+	c.Remedy = "this would replace the head node and all that is on it; " + cmp.Or(c.alternative, undo)
+}
+
+// refuse marks a change that ParallelCluster does not support.
+func (c *Change) refuse(reason string) {
+	c.require(Unsupported, reason+"; "+cmp.Or(c.alternative, undo))
 }
 
 // require adds a condition, and its way out.

@@ -12,7 +12,7 @@ import (
 // It holds values as they were written, Args included: it belongs beside the config, never in a log.
 func ChangeSet(deployed, requested *config.Cluster) []byte {
 	records := document.NewList()
-	for _, d := range differences(deployed.Source(), requested.Source(), withFirst) {
+	for _, d := range releaseDifferences(deployed, requested, withFirst) {
 		switch {
 		case d.field.Rule == config.Ignored:
 		case d.reshapesAction():
@@ -57,6 +57,10 @@ func policyName(rule config.Rule) string {
 	switch rule {
 	case config.ReadOnlyBucket:
 		return "READ_ONLY_RESOURCE_BUCKET"
+	case config.UnlessIsolated:
+		return "SUPPORTED_UNLESS_ADC"
+	case config.ChefAttributes:
+		return "EXTRA_CHEF_ATTRIBUTES"
 	case config.FleetStop:
 		return "COMPUTE_FLEET_STOP"
 	case config.FleetStopOnRemove:

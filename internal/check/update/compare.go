@@ -9,28 +9,55 @@ import (
 	"clusterform/internal/document"
 )
 
-// Compare lists and judges the differences between the deployed config and the requested one. loginNodesRunning is
-// asked about deployed pools by name, and only if a change depends on them. If it is nil, a pool counts as running
-// unless its Count is 0. The fleet is taken to be running.
-func Compare(deployed, requested *config.Cluster, loginNodesRunning func(pool string) bool) []Change {
-	j := newJudge(deployed, requested, loginNodesRunning)
-	implied := sync.OnceValues(func() (*document.Node, *document.Node) { return deployed.Implied(), requested.Implied() })
-	erased := erasedStorage{}
+// Deployed is what is known of a running cluster. Only Config is required.
+type Deployed struct {
+	Config *config.Cluster
+	Region string
+	// Template is the stack's. It says better than the config what storage the cluster manages.
+	Template *document.Node
+	// LoginNodesRunning is asked about deployed pools by name, and only if a change depends on them. If it is nil,
+	// a pool counts as running unless its Count is 0.
+	LoginNodesRunning func(pool string) bool
+	// HeadNodeResized says that the requested HeadNode.InstanceType only follows a resize that was done by hand.
+	HeadNodeResized bool
+}
+
+// Compare lists and judges the differences between the deployed config and the requested one, which is of the same
+// release. The fleet is taken to be running.
+func (deployed Deployed) Compare(requested *config.Cluster) []Change {
+	j, current := newJudge(deployed, requested), deployed.Config
+	implied := sync.OnceValues(func() (*document.Node, *document.Node) { return current.Implied(), requested.Implied() })
+	storage := managedStorageOf(deployed.Template, current.Source())
 	var changes []Change
-	for _, d := range differences(deployed.Source(), requested.Source(), inTurn) {
+	for _, d := range releaseDifferences(current, requested, inTurn) {
 		change := d.change()
+		if deployed.HeadNodeResized && change.Path == headNodeType {
+			changes = append(changes, change)
+			continue
+		}
+		change.alternative = alternativeTo(d, requested)
 		j.apply(d, &change)
-		erased.mark(d, &change)
+		storage.mark(d, &change)
 		if keys := strings.Split(d.path(), "."); keys[0] == "HeadNode" || keys[0] == "DevSettings" {
 			// This also catches a section, such as LocalStorage, that its rule lets come or go with all it holds.
 			if before, after := implied(); replaces(d.field, before.Get(keys...), after.Get(keys...)) {
-				change.Needs |= NewHeadNode
-				change.Remedy = "this would replace the head node and all that is on it; " + undo
+				change.ReplacesHeadNode()
 			}
 		}
 		changes = append(changes, change)
 	}
-	return append(changes, newDefaultQueue(deployed.Scheduling.SlurmQueues, requested.Scheduling.SlurmQueues)...)
+	return append(changes, newDefaultQueue(current.Scheduling.SlurmQueues, requested.Scheduling.SlurmQueues)...)
+}
+
+// Compare is Deployed.Compare for a cluster of which only the config is known.
+func Compare(deployed, requested *config.Cluster, loginNodesRunning func(pool string) bool) []Change {
+	return Deployed{Config: deployed, LoginNodesRunning: loginNodesRunning}.Compare(requested)
+}
+
+// Unchanged reports whether Compare finds no difference between two configs.
+func Unchanged(deployed, requested *config.Cluster) bool {
+	return Same(deployed.Source(), requested.Source()) &&
+		newDefaultQueue(deployed.Scheduling.SlurmQueues, requested.Scheduling.SlurmQueues) == nil
 }
 
 // newDefaultQueue reports the one case in which the order of named items has an effect of its own: Slurm's default

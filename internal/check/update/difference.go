@@ -6,13 +6,14 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 // difference is a value, a whole section or a list's item that two configs do not share.
 type difference struct {
 	place
 	key string
-	// field is nil for a key that only another release knows.
+	// field is nil for a key that no built-in release knows.
 	field *config.Field
 	// old and new are as they were written, and nil where absent.
 	old, new *document.Node
@@ -42,21 +43,28 @@ func (d difference) added() bool { return d.item != nil && d.old == nil }
 // Same reports whether two configs of any release mean the same: key order, the order of named items and the
 // quotes around a number or a flag do not count.
 func Same(deployed, requested *document.Node) bool {
-	return len(differences(deployed, requested, inTurn)) == 0
+	return len(differences(commonSchema(), deployed, requested, inTurn)) == 0
 }
 
 // Differences lists what two configs of any release do not share, without judging it.
 func Differences(deployed, requested *document.Node) []Change {
 	var changes []Change
-	for _, d := range differences(deployed, requested, inTurn) {
+	for _, d := range differences(commonSchema(), deployed, requested, inTurn) {
 		changes = append(changes, d.change())
 	}
 	return changes
 }
 
-func differences(deployed, requested *document.Node, pairUp pairing) []difference {
+// commonSchema serves a config of any release, where only the fields' types matter and not their update rules.
+func commonSchema() *config.Field { return config.SchemaOf(release.Default()) }
+
+func releaseDifferences(deployed, requested *config.Cluster, pairUp pairing) []difference {
+	return differences(config.SchemaOf(requested.Release), deployed.Source(), requested.Source(), pairUp)
+}
+
+func differences(schema *config.Field, deployed, requested *document.Node, pairUp pairing) []difference {
 	w := walker{pairUp: pairUp}
-	w.section(config.Schema(), place{siblings: pair{old: deployed, new: requested}})
+	w.section(schema, place{siblings: pair{old: deployed, new: requested}})
 	return w.found
 }
 

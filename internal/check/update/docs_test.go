@@ -55,7 +55,7 @@ func TestTheManualGivesEveryFieldItsRule(t *testing.T) {
 			check(path+".", field, documented)
 		}
 	}
-	check("", config.Schema(), "Never")
+	check("", commonSchema(), "Never")
 	for path := range unused {
 		t.Errorf("%s is documented, but is no field", path)
 	}

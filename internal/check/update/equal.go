@@ -50,7 +50,7 @@ func entries(node *document.Node) map[string]*document.Node {
 // the deployed config has it. A ParallelCluster API compares raw values, and would take 200 for "200" as a change.
 func WithDeployedTypes(deployed, requested *document.Node) *document.Node {
 	aligned := requested.Clone()
-	align(config.Schema(), deployed, aligned)
+	align(commonSchema(), deployed, aligned)
 	return aligned
 }
 

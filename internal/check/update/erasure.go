@@ -11,13 +11,18 @@ import (
 	"clusterform/internal/document"
 )
 
-// Erasures lists the managed storage that a ParallelCluster API of any release would erase in an update, with one
-// StorageDeletion change for each SharedStorage entry.
+// Erasures is StorageDeletions without a template.
 func Erasures(deployed, requested *document.Node) []Change {
+	return StorageDeletions(nil, deployed, requested)
+}
+
+// StorageDeletions lists the managed storage that a ParallelCluster API of any release would erase in an update, with
+// one change for each SharedStorage entry. template is the deployed stack's, or nil if it is not known.
+func StorageDeletions(template, deployed, requested *document.Node) []Change {
 	var changes []Change
-	erased := erasedStorage{}
-	for _, d := range differences(deployed, requested, inTurn) {
-		if change := d.change(); erased.mark(d, &change) {
+	storage := managedStorageOf(template, deployed)
+	for _, d := range differences(commonSchema(), deployed, requested, inTurn) {
+		if change := d.change(); storage.mark(d, &change) {
 			changes = append(changes, change)
 		}
 	}
@@ -27,7 +32,7 @@ func Erasures(deployed, requested *document.Node) []Change {
 		return changes
 	}
 	for _, entry := range inTurn("Name", deployed.Get("SharedStorage").Elements(), requested.Get("SharedStorage").Elements()) {
-		if isManagedLustre(entry.old) && replacementErases(entry) && !erased[entry.name] {
+		if isManagedLustre(entry.old) && storage.replacementErases(entry) {
 			changes = append(changes, Change{
 				Path: "Scheduling", Old: before, New: after, Needs: StorageDeletion, Storage: entry.name,
 				Remedy: erasureRemedy("a change of the queues' subnets can replace", entry),
@@ -37,24 +42,60 @@ func Erasures(deployed, requested *document.Node) []Change {
 	return changes
 }
 
-// erasedStorage holds the names of the entries that already have their StorageDeletion change.
-type erasedStorage map[string]bool
+// managedStorage holds the DeletionPolicy of the storage that a stack manages, by the name of its SharedStorage entry.
+type managedStorage map[string]string
+
+// managedStorageOf goes by the template, whose volumes and file systems are tagged with their entry's name, and by the
+// config for an entry that it does not find there.
+func managedStorageOf(template, deployed *document.Node) managedStorage {
+	policies := managedStorage{}
+	for _, entry := range deployed.Get("SharedStorage").Elements() {
+		if isManaged(entry) {
+			policies[entry.Get("Name").Scalar()] = deletionPolicy(settingsOf(entry))
+		}
+	}
+	if resources := template.Get("Resources"); resources != nil {
+		held := managedStorage{}
+		for _, resource := range resources.Fields {
+			if name := storageName(resource.Value); name != "" && held[name] != config.Delete {
+				held[name] = deletionPolicy(resource.Value)
+			}
+		}
+		maps.Copy(policies, held)
+	}
+	return policies
+}
+
+// storageName returns the Name tag of a volume or file system, and "" for any other resource.
+func storageName(resource *document.Node) string {
+	tagsProperty := map[string]string{"AWS::EC2::Volume": "Tags", "AWS::EFS::FileSystem": "FileSystemTags", "AWS::FSx::FileSystem": "Tags"}
+	for _, tag := range resource.Get("Properties", tagsProperty[resource.Get("Type").Scalar()]).Elements() {
+		if tag.Get("Key").Scalar() == "Name" {
+			return tag.Get("Value").Scalar()
+		}
+	}
+	return ""
+}
+
+// deletionPolicy reads that of a template's resource, or of an entry's settings.
+func deletionPolicy(node *document.Node) string {
+	return cmp.Or(node.Get("DeletionPolicy").Scalar(), config.Delete)
+}
 
 // mark makes the change a StorageDeletion if its difference is the first to erase a SharedStorage entry.
-func (e erasedStorage) mark(d difference, change *Change) bool {
-	entry := d.storage
-	if entry.old == nil || !isManaged(entry.old) || e[entry.name] {
+func (m managedStorage) mark(d difference, change *Change) bool {
+	switch entry := d.storage; {
+	case entry.old == nil:
 		return false
-	}
-	switch {
-	case entry.new == nil && deletes(entry.old):
+	case entry.new == nil && m[entry.name] == config.Delete:
 		change.require(StorageDeletion, erasureRemedy("removing or renaming the entry deletes", entry))
-	case entry.new != nil && replacementErases(entry) && replaces(d.field, d.old, d.new):
+	case entry.new != nil && m.replacementErases(entry) && replaces(d.field, d.old, d.new):
 		change.require(StorageDeletion, erasureRemedy("this replaces", entry))
 	default:
 		return false
 	}
-	e[entry.name], change.Storage = true, entry.name
+	change.Storage = d.storage.name
+	delete(m, change.Storage)
 	return true
 }
 
@@ -65,8 +106,9 @@ func erasureRemedy(cause string, entry pair) string {
 
 // replacementErases also reads the requested policy, since CloudFormation disposes of a replaced resource by the
 // new template.
-func replacementErases(entry pair) bool {
-	return deletes(entry.old) || entry.new != nil && isManaged(entry.new) && deletes(entry.new)
+func (m managedStorage) replacementErases(entry pair) bool {
+	policy, managed := m[entry.name]
+	return policy == config.Delete || managed && entry.new != nil && isManaged(entry.new) && deletionPolicy(settingsOf(entry.new)) == config.Delete
 }
 
 // replaces reports whether a value changes, defaults considered, in a field at or below this one that Replaces.
@@ -94,17 +136,14 @@ func settingsOf(entry *document.Node) *document.Node {
 	return entry.Get(entry.Get("StorageType").Scalar() + "Settings")
 }
 
+// isManaged reports whether a stack creates an entry's storage. It creates a RAID array's volumes despite a VolumeId.
 func isManaged(entry *document.Node) bool {
 	settings := settingsOf(entry)
-	return cmp.Or(settings.Get("VolumeId").Scalar(), settings.Get("FileSystemId").Scalar(), settings.Get("FileCacheId").Scalar()) == ""
+	return settings.Get("Raid") != nil || cmp.Or(settings.Get("VolumeId").Scalar(), settings.Get("FileSystemId").Scalar(), settings.Get("FileCacheId").Scalar()) == ""
 }
 
 func isManagedLustre(entry *document.Node) bool {
 	return entry.Get("StorageType").Scalar() == config.FSxLustre && isManaged(entry)
-}
-
-func deletes(managed *document.Node) bool {
-	return cmp.Or(settingsOf(managed).Get("DeletionPolicy").Scalar(), config.Delete) == config.Delete
 }
 
 // queueSubnets names the set of subnets that the queues use.

@@ -6,6 +6,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/seeded"
 )
 
@@ -22,7 +23,7 @@ func parse(t testing.TB, text string) *document.Node {
 
 func decode(t testing.TB, node *document.Node) *config.Cluster {
 	t.Helper()
-	cluster, err := config.Decode(node)
+	cluster, err := config.DecodeFor(release.Default(), node)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,7 +1,9 @@
 package update
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +14,7 @@ import (
 )
 
 const (
-	undo      = "undo the change, or make a new cluster for it"
+	undo      = "undo the change, or create a new cluster for it"
 	stopFleet = "stop the compute fleet"
 	strategy  = "set Scheduling.SlurmSettings.QueueUpdateStrategy to "
 )
@@ -20,16 +22,21 @@ const (
 // judge applies the update rules to the differences between two configs.
 type judge struct {
 	strategy string
+	// isolated says that the cluster is in an air-gapped region.
+	isolated bool
 	// runningPools names the deployed pools that have login nodes.
 	runningPools func() []string
 	// keptLustre names a managed Lustre file system that both configs have, or is "".
 	keptLustre string
 }
 
-func newJudge(deployed, requested *config.Cluster, running func(pool string) bool) *judge {
-	j := &judge{strategy: requested.Scheduling.SlurmSettings.QueueUpdateStrategy}
+func newJudge(deployed Deployed, requested *config.Cluster) *judge {
+	j := &judge{
+		strategy: requested.Scheduling.SlurmSettings.QueueUpdateStrategy, isolated: config.Isolated(cmp.Or(deployed.Region, requested.Region)),
+	}
+	running := deployed.LoginNodesRunning
 	j.runningPools = sync.OnceValue(func() (names []string) {
-		for _, pool := range deployed.LoginNodes.Pools {
+		for _, pool := range deployed.Config.LoginNodes.Pools {
 			if running == nil && pool.Count > 0 || running != nil && running(pool.Name) {
 				names = append(names, pool.Name)
 			}
@@ -37,7 +44,7 @@ func newJudge(deployed, requested *config.Cluster, running func(pool string) boo
 		return names
 	})
 	storage := func(c *config.Cluster) []*document.Node { return c.Source().Get("SharedStorage").Elements() }
-	for _, entry := range inTurn("Name", storage(deployed), storage(requested)) {
+	for _, entry := range inTurn("Name", storage(deployed.Config), storage(requested)) {
 		if isManagedLustre(entry.old) && isManagedLustre(entry.new) {
 			j.keptLustre = entry.name
 		}
@@ -49,9 +56,15 @@ func (j *judge) apply(d difference, change *Change) {
 	switch d.field.Rule {
 	case config.Ignored, config.Supported:
 	case config.Unsupported:
-		change.require(Unsupported, "ParallelCluster cannot change this in an existing cluster; "+undo)
+		change.refuse("ParallelCluster does not support this change in an existing cluster")
+	case config.UnlessIsolated:
+		if j.isolated {
+			change.refuse("ParallelCluster does not support this change in an isolated region")
+		}
+	case config.ChefAttributes:
+		chefAttributes(d, change)
 	case config.ReadOnlyBucket:
-		change.require(Unsupported, "a cluster keeps the bucket it was made with, even in a forced update; "+undo)
+		change.refuse("a cluster keeps the bucket it was created with, even in a forced update")
 	case config.FleetStop:
 		needFleetStop(change)
 	case config.FleetStopOnRemove:
@@ -61,6 +74,7 @@ func (j *judge) apply(d difference, change *Change) {
 	case config.QueueStrategy:
 		j.needNewNodes(change)
 	case config.Resize:
+		change.EndsJobs = !onlyGrows(d) || d.key == "MinCount" && growth(d.resource, "MinCount") < 0
 		if j.strategy != config.StrategyTerminate && !onlyGrows(d) {
 			change.require(StoppedFleet, "this can take nodes away from running jobs; "+stopFleet+", or "+strategy+"TERMINATE")
 		}
@@ -89,6 +103,7 @@ func needFleetStop(change *Change) {
 }
 
 func (j *judge) needNewNodes(change *Change) {
+	change.EndsJobs = j.strategy == config.StrategyTerminate
 	if j.strategy == config.StrategyFleetStop {
 		change.require(StoppedFleet, "only new compute nodes get this; "+stopFleet+", or "+strategy+"DRAIN or TERMINATE")
 	}
@@ -118,15 +133,23 @@ func onlyGrows(d difference) bool {
 
 func growth(resource pair, key string) float64 {
 	field := computeResourceField(key)
-	count := func(resource *document.Node) float64 {
-		value, _ := strconv.ParseFloat(field.Typed(orDefault(field, resource.Get(key))).Text, 64) // Decode has checked it
-		return value
+	return number(field, resource.new.Get(key)) - number(field, resource.old.Get(key))
+}
+
+// number reads a field's value or default. It is NaN for no number, such as one that only a deployment knows.
+func number(field *config.Field, node *document.Node) float64 {
+	if node = orDefault(field, node); node == nil {
+		return math.NaN()
 	}
-	return count(resource.new) - count(resource.old)
+	value, err := strconv.ParseFloat(field.Typed(node).Text, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return value
 }
 
 func computeResourceField(key string) *config.Field {
-	return config.Schema().Child("Scheduling").Child("SlurmQueues").Child("ComputeResources").Child(key)
+	return commonSchema().Child("Scheduling").Child("SlurmQueues").Child("ComputeResources").Child(key)
 }
 
 func (j *judge) placementGroup(d difference, change *Change) {
@@ -152,8 +175,7 @@ func (j *judge) queueSubnets(d difference, change *Change) {
 	dropped := func(subnet *document.Node) bool { return !slices.ContainsFunc(d.new.Items, subnet.Equal) }
 	switch {
 	case j.keptLustre != "":
-		change.require(Unsupported, fmt.Sprintf(
-			"a queue's subnets are fixed while the cluster manages the Lustre file system %q; %s", j.keptLustre, undo))
+		change.refuse(fmt.Sprintf("a queue's subnets cannot change while the cluster manages the Lustre file system %q", j.keptLustre))
 	case slices.ContainsFunc(d.old.Items, dropped):
 		j.needNewNodes(change)
 	}
@@ -170,7 +192,7 @@ func (j *judge) storageMount(d difference, change *Change) {
 	}
 	switch {
 	case isHome(d.storage.old) || isHome(d.storage.new):
-		change.require(Unsupported, "the storage at /home is fixed when a cluster is made; "+undo)
+		change.refuse("the storage at /home cannot change in an existing cluster")
 		return
 	case d.item == nil:
 		needFleetStop(change)

@@ -17,15 +17,15 @@ const (
 )
 
 func (d difference) change() Change {
-	return Change{Path: d.path(), Old: show(d.key, d.field, d.old), New: show(d.key, d.field, d.new)}
+	before, after := redacted(d.key, d.field, d.old), redacted(d.key, d.field, d.new)
+	return Change{Path: d.path(), Old: show(before), New: show(after), Before: before, After: after, Queue: d.queue.name}
 }
 
 // show writes a value on one short line.
-func show(key string, field *config.Field, node *document.Node) string {
+func show(node *document.Node) string {
 	if node == nil {
 		return absent
 	}
-	node = masked(key, field, node)
 	text := node.Text
 	switch {
 	case !isScalar(node):
@@ -39,17 +39,20 @@ func show(key string, field *config.Field, node *document.Node) string {
 	return text
 }
 
-// masked returns a copy without hidden values. Args is hidden in sections that only another release knows, too.
-func masked(key string, field *config.Field, node *document.Node) *document.Node {
+// redacted returns a copy without secret values. Args is redacted in sections that only another release knows, too.
+func redacted(key string, field *config.Field, node *document.Node) *document.Node {
+	if node == nil {
+		return nil
+	}
 	if field == nil && key == "Args" || field != nil && field.Hidden {
 		return document.NewString(redact.Mask)
 	}
 	safe := &document.Node{Kind: node.Kind, Text: node.Text}
 	for _, item := range node.Items {
-		safe.Items = append(safe.Items, masked(key, field, item))
+		safe.Items = append(safe.Items, redacted(key, field, item))
 	}
 	for _, entry := range node.Fields {
-		entry.Value = masked(entry.Key, field.Child(entry.Key), entry.Value)
+		entry.Value = redacted(entry.Key, field.Child(entry.Key), entry.Value)
 		safe.Fields = append(safe.Fields, entry)
 	}
 	return safe

@@ -1,0 +1,47 @@
+package update
+
+import (
+	"strings"
+
+	"clusterform/internal/config"
+)
+
+const headNodeType = "HeadNode.InstanceType"
+
+// alternativeTo names a way that works to what a change is after, for when the change itself is refused. It is "" if
+// there is none.
+func alternativeTo(d difference, requested *config.Cluster) string {
+	switch path := d.path(); {
+	case path == "Image.CustomAmi":
+		return "undo the change, and give each queue or login pool that needs the new AMI an Image.CustomAmi of its own"
+	case path == headNodeType:
+		return "stop the head node, change its instance type in EC2, start it, and then deploy this config"
+	case strings.HasPrefix(path, "Tags["):
+		return "undo the change; queue tags can change, so put the tag in the Tags of a queue or compute resource"
+	case d.storage.old == nil || d.storage.new == nil || !isManaged(d.storage.old) || !d.grows() || !canGrow(d, requested):
+		return ""
+	case d.key == "Size":
+		return "CloudFormation can grow a volume in place, so set ForceUpdate to true, and afterwards extend its file system on the head node"
+	default:
+		return "CloudFormation can grow a Lustre file system in place, so set ForceUpdate to true"
+	}
+}
+
+// grows reports whether a number rises, its default considered.
+func (d difference) grows() bool {
+	return d.field.Kind == config.KindInteger && number(d.field, d.new) > number(d.field, d.old)
+}
+
+// canGrow reports whether a difference is in the size of storage that AWS enlarges without replacing it.
+func canGrow(d difference, requested *config.Cluster) bool {
+	for _, storage := range requested.SharedStorage {
+		switch {
+		case storage.Name != d.storage.name:
+		case storage.EBS != nil:
+			return d.key == "Size" && storage.EBS.VolumeType != "standard"
+		case storage.Lustre != nil:
+			return d.key == "StorageCapacity" && storage.Lustre.DeploymentType != "SCRATCH_1"
+		}
+	}
+	return false
+}
