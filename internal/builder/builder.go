@@ -12,12 +12,13 @@ import (
 	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 // ErrUncertain marks a submission that got no answer and may still be going on. Watch the stack before repeating it.
 var ErrUncertain = errors.New("the request may still be running")
 
-// VersionError says that a builder is not of the release that a Request expects.
+// VersionError says that a builder or a cluster is not of the release that a Request expects.
 type VersionError struct {
 	Expected, Actual string
 	// Builder names it, and Remedy is the way out other than a correction of the property.
@@ -27,6 +28,17 @@ type VersionError struct {
 func (e *VersionError) Error() string {
 	return fmt.Sprintf("the Version property asks for ParallelCluster %s, and %s is for %s: correct Version, or %s",
 		e.Expected, e.Builder, e.Actual, e.Remedy)
+}
+
+// OtherRelease refuses a Version property that differs from the release of an existing cluster.
+func OtherRelease(version string, deployed *stack.Stack) *VersionError {
+	remedy := "create a new cluster, since none can change its release"
+	if target, err := release.Find(version); err != nil {
+		remedy += ". " + err.Error()
+	} else if own, err := release.Find(deployed.Version()); err != nil || own.Before(target) {
+		remedy += fmt.Sprintf(": `clusterform upgrade --cluster %s --to %s` writes its config and lists the steps", deployed.Name, version)
+	}
+	return &VersionError{Expected: version, Actual: deployed.Version(), Builder: "cluster " + deployed.Name, Remedy: remedy}
 }
 
 // A Builder turns a config into a stack operation in one region. Only a Plan's Submit and SetFleet change anything.
@@ -50,7 +62,7 @@ type Request struct {
 	Account, Partition string
 	// Config is the user's document. A builder does not modify it.
 	Config *document.Node
-	// Version is the ParallelCluster release expected, or "". Planning fails if the builder's is another.
+	// Version is the ParallelCluster release expected, or "" for the builder's default or an existing cluster's own.
 	Version string
 	// Tags are what the provider adds to a new cluster: its own and the parent stack's. The config's win.
 	// An update keeps the deployed ones instead.

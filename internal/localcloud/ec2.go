@@ -172,15 +172,20 @@ func (c *Cloud) describeImages(call Call) (wire.Fields, error) {
 	return wire.Fields{"ImagesSet": images}, nil
 }
 
+// describeImage gives a custom AMI no tags, as one that was shared or copied has none. One whose id holds "bad" was
+// built for a release that is long gone.
 func describeImage(id, name string, release int) wire.Fields {
-	architecture := "x86_64"
+	architecture, tags := "x86_64", map[string]string{}
 	if strings.Contains(id, "a64") {
 		architecture = "arm64"
+	}
+	if strings.Contains(id, "bad") {
+		tags[versionTag] = "3.0.0"
 	}
 	return wire.Fields{
 		"ImageId": id, "Name": cmp.Or(name, id), "Architecture": architecture, "ImageState": "available", "ImageOwnerId": Account,
 		"CreationDate": time.Date(2026, time.March, 1+release, 0, 0, 0, 0, time.UTC), "RootDeviceName": "/dev/xvda",
 		"BlockDeviceMapping": []wire.Fields{{"DeviceName": "/dev/xvda", "Ebs": wire.Fields{"VolumeSize": 45}}},
-		"TagSet":             wire.Pairs(map[string]string{versionTag: "3.14.2"}, "Key", "Value"),
+		"TagSet":             wire.Pairs(tags, "Key", "Value"),
 	}
 }

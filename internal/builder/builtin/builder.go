@@ -2,8 +2,10 @@
 package builtin
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -11,7 +13,7 @@ import (
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/builder"
 	"clusterform/internal/cluster/fleet"
-	"clusterform/internal/config"
+	"clusterform/internal/release"
 )
 
 // Options are what a Builder takes from its host.
@@ -38,13 +40,12 @@ func New(cfg aws.Config, options Options) *Builder {
 
 // Accepts implements builder.Builder.
 func (b *Builder) Accepts(_ context.Context, deployed *stack.Stack) error {
-	if release := deployed.Version(); release != config.Version {
-		return fmt.Errorf("cluster %s is of ParallelCluster %s, and the built-in builder is for %s: "+
-			"set ApiUrl to a ParallelCluster API of %[2]s", deployed.Name, release, config.Version)
+	if _, err := release.Find(deployed.Version()); err != nil {
+		return fmt.Errorf("cluster %s: %w: set ApiUrl to a ParallelCluster API of the cluster's release", deployed.Name, err)
 	}
 	if deployed.Parameters["Scheduler"] == "awsbatch" {
 		return fmt.Errorf("cluster %s uses AWS Batch, and the built-in builder is for Slurm: set ApiUrl to a ParallelCluster API of %s",
-			deployed.Name, config.Version)
+			deployed.Name, deployed.Version())
 	}
 	return nil
 }
@@ -59,12 +60,22 @@ func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want flee
 	return fleet.New(b.cfg, b.options.Now).Set(ctx, deployed.Name, want)
 }
 
-func checkVersion(expected string) error {
-	if expected != "" && expected != config.Version {
-		return &builder.VersionError{
-			Expected: expected, Actual: config.Version,
-			Builder: "the built-in builder", Remedy: "set ApiUrl to a ParallelCluster API of " + expected,
+// newRelease returns the release that a Version property chooses for a new cluster.
+func newRelease(version string) (*release.Release, error) {
+	chosen, err := release.Find(cmp.Or(version, release.Default().Version))
+	if err != nil {
+		return nil, &builder.VersionError{
+			Expected: version, Actual: strings.Join(release.Versions(), ", "),
+			Builder: "the built-in builder", Remedy: "set ApiUrl to a ParallelCluster API of " + version,
 		}
 	}
-	return nil
+	return chosen, nil
+}
+
+// deployedRelease returns a cluster's own release, which a Version property can only confirm.
+func deployedRelease(version string, deployed *stack.Stack) (*release.Release, error) {
+	if version != "" && version != deployed.Version() {
+		return nil, builder.OtherRelease(version, deployed)
+	}
+	return release.Find(deployed.Version())
 }

@@ -8,6 +8,7 @@ import (
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/builder"
+	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/tags"
 )
 
@@ -61,10 +62,17 @@ func (b *Builder) Render(ctx context.Context, request builder.Request) (map[stri
 }
 
 func (b *Builder) draftCreate(request builder.Request) (*draft, error) {
-	if err := checkVersion(request.Version); err != nil {
+	chosen, err := newRelease(request.Version)
+	if err != nil {
 		return nil, err
 	}
 	added := tags.Usable(request.Tags)
 	added[tags.Builtin] = "true"
-	return b.newDraft(request, request.Config, added)
+	d, err := b.newDraft(request, chosen, request.Config, added)
+	if err != nil {
+		return nil, err
+	}
+	d.checks.DefaultRelease = request.Version == ""
+	b.place(d, d.checks.Config.CustomS3Bucket, artifacts.DirectoryName(chosen.Version, request.Name, request.Token))
+	return d, nil
 }

@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/check/lookup"
 	"clusterform/internal/check/validate"
@@ -15,7 +16,9 @@ import (
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/facts"
 	"clusterform/internal/parallel"
+	"clusterform/internal/release"
 	"clusterform/template"
 )
 
@@ -34,6 +37,8 @@ type draft struct {
 	input   template.Input
 	bucket  *artifacts.Bucket
 	program artifacts.Program
+	// deployedFacts is nil for a new cluster.
+	deployedFacts func(context.Context) (facts.Facts, error)
 
 	// Set by inspect.
 	findings []validate.Finding
@@ -44,9 +49,9 @@ type draft struct {
 	files  []template.File
 }
 
-// newDraft decodes the config for a cluster whose files are where a new one's go.
-func (b *Builder) newDraft(request builder.Request, source *document.Node, added tags.Set) (*draft, error) {
-	given, err := config.Decode(source)
+// newDraft decodes the config for a cluster of a release.
+func (b *Builder) newDraft(request builder.Request, r *release.Release, source *document.Node, added tags.Set) (*draft, error) {
+	given, err := config.DecodeFor(r, source)
 	if err != nil {
 		return nil, fmt.Errorf("the config is not valid: %w", err)
 	}
@@ -56,7 +61,7 @@ func (b *Builder) newDraft(request builder.Request, source *document.Node, added
 	// Inherited tags go through the config, which is how they reach the nodes that the head node launches.
 	tagged := given
 	if withInherited := added.Inherited().AddTo(source); withInherited != source {
-		if tagged, err = config.Decode(withInherited); err != nil {
+		if tagged, err = config.DecodeFor(r, withInherited); err != nil {
 			return nil, fmt.Errorf("the tags that the cluster inherits are not valid: %w", err)
 		}
 	}
@@ -76,7 +81,6 @@ func (b *Builder) newDraft(request builder.Request, source *document.Node, added
 		},
 	}
 	d.input.CapacityTypesChecked = !d.checks.Suppresses("CapacityTypeValidator")
-	b.place(d, given.CustomS3Bucket, artifacts.DirectoryName(config.Version, request.Name, request.Token))
 	return d, nil
 }
 
@@ -108,8 +112,20 @@ func (d *draft) inspect(ctx context.Context) error {
 	return err
 }
 
+// lookUp gets the compiler's facts. Only if some have vanished does an update read them back from the deployed stack.
 func (d *draft) lookUp(ctx context.Context) (err error) {
+	if err := lookup.Check(d.input.Config); err != nil {
+		return fmt.Errorf("%w: %w", ErrCompile, err)
+	}
 	d.input.Facts, err = d.account.Facts(ctx, d.input.Config, d.checks.PinnedImage)
+	if err == nil || d.deployedFacts == nil || awserr.Transient(err) {
+		return err
+	}
+	deployed, readErr := d.deployedFacts(ctx)
+	if readErr != nil {
+		return errors.Join(err, readErr)
+	}
+	d.input.Facts, err = d.account.FactsWith(ctx, d.input.Config, d.checks.PinnedImage, deployed, lookup.LaunchesOf(d.checks.Deployed, d.input.Config))
 	return err
 }
 

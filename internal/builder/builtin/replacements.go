@@ -33,9 +33,7 @@ func markReplacements(changes []update.Change, replacements []template.Replaceme
 
 func mark(change *update.Change, replacement template.Replacement) {
 	if replacement.Storage == "" {
-		change.Needs |= update.NewHeadNode
-		change.Remedy = "a change of " + replacement.Path + " would replace the head node and all that is on it; " +
-			"restore the value, or create a new cluster"
+		change.ReplacesHeadNode()
 		return
 	}
 	change.Needs |= update.StorageDeletion

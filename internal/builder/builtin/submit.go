@@ -38,7 +38,7 @@ func (b *Builder) submit(ctx context.Context, d *draft, start func(*cloudformati
 		discard()
 		return "", err
 	}
-	id, err := start(cloudformation.NewFromConfig(b.cfg), files)
+	id, err := start(stack.NewAPI(b.cfg), files)
 	if err != nil && !awserr.Transient(err) && b.unused(ctx, d.request.Name, files) {
 		discard()
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
@@ -17,8 +17,11 @@ import (
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/loginnodes"
+	"clusterform/internal/cluster/nodes"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/config"
+	"clusterform/internal/document"
+	"clusterform/internal/facts"
 	"clusterform/internal/parallel"
 	"clusterform/template"
 )
@@ -29,19 +32,23 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if err != nil {
 		return nil, err
 	}
-	changes, err := b.compare(ctx, deployed, current, d.input.Config)
-	if err != nil {
-		return nil, err
-	}
-	if len(changes) == 0 && !request.Reapply {
+	if update.Unchanged(current, d.input.Config) && !request.Reapply {
 		return &builder.Plan{}, nil
 	}
+	var (
+		changes        []update.Change
+		resized        bool
+		overridePolicy bool
+	)
 	err = parallel.Do(
 		func() error { return d.inspect(ctx) },
 		func() (err error) {
-			d.input.Deployed, err = stack.New(b.cfg).Template(ctx, deployed.ID)
+			if resized, err = b.followsResize(ctx, request, deployed, current, d.input.Config); err == nil {
+				changes, err = b.compare(ctx, d, deployed, update.Deployed{Config: current, Region: request.Region, HeadNodeResized: resized})
+			}
 			return err
 		},
+		func() error { overridePolicy = b.mayOverridePolicy(ctx, deployed); return nil },
 	)
 	if err != nil {
 		return nil, err
@@ -49,7 +56,11 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if d.refused() {
 		return &builder.Plan{Findings: d.findings, Changes: changes, Submit: refuseSubmit}, nil
 	}
-	replacements, err := template.Replacements(current, d.input)
+	running := *current
+	if resized {
+		running.HeadNode.InstanceType = d.input.Config.HeadNode.InstanceType
+	}
+	replacements, err := template.Replacements(&running, d.input)
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrCompile, err)
 	}
@@ -61,18 +72,18 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	d.prepared = d.prepared || !bytes.Contains(d.output.Root.Body, []byte(d.program.Key))
 	return &builder.Plan{
 		Findings: d.findings, Changes: markReplacements(changes, replacements), Stamped: true,
-		Submit: func(ctx context.Context) (string, error) { return b.submitUpdate(ctx, d, deployed) },
+		Submit: func(ctx context.Context) (string, error) { return b.submitUpdate(ctx, d, deployed, overridePolicy) },
 	}, nil
 }
 
-// draftUpdate also returns the deployed config, with the same inherited tags.
+// draftUpdate also returns the deployed config, with the tags that the cluster has inherited.
 func (b *Builder) draftUpdate(ctx context.Context, request builder.Request, deployed *stack.Stack) (*draft, *config.Cluster, error) {
-	if err := checkVersion(request.Version); err != nil {
+	own, err := deployedRelease(request.Version, deployed)
+	if err != nil {
 		return nil, nil, err
 	}
 	stored := request.Deployed
 	if stored == nil {
-		var err error
 		if stored, err = artifacts.DeployedConfig(ctx, b.cfg, deployed); err != nil {
 			return nil, nil, err
 		}
@@ -81,38 +92,73 @@ func (b *Builder) draftUpdate(ctx context.Context, request builder.Request, depl
 	added, inConfig := tags.Usable(deployed.Tags), tags.OfConfig(stored)
 	maps.DeleteFunc(added, func(key, _ string) bool { _, found := inConfig[key]; return found })
 	provided := tags.Provided(stored, request.Tags)
-	current, err := config.Decode(added.Inherited().AddTo(stored))
+	current, err := config.DecodeFor(own, added.Inherited().AddTo(stored))
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the deployed config of %s: %w", deployed.Name, err)
 	}
+	source := provided.AddTo(request.Config)
 	maps.Copy(added, provided)
-	d, err := b.newDraft(request, provided.AddTo(request.Config), added)
+	maps.Copy(added, tags.Uncovered(stored, source, request.Tags))
+	d, err := b.newDraft(request, own, source, added)
 	if err != nil {
 		return nil, nil, err
 	}
 	b.place(d, deployed.Parameters[artifacts.BucketParameter], deployed.Parameters[artifacts.DirectoryParameter])
-	d.checks.StackID, d.checks.PinnedImage = deployed.ID, deployed.Parameters[template.OfficialImageParameter]
+	d.checks.Deployed, d.checks.StackID, d.checks.PinnedImage = current, deployed.ID, deployed.Parameters[template.OfficialImageParameter]
+	d.deployedFacts = func(ctx context.Context) (facts.Facts, error) {
+		return b.deployedFacts(ctx, d.bucket, deployed, current)
+	}
 	return d, current, nil
 }
 
-// compare looks for running login nodes only if a change depends on them.
-func (b *Builder) compare(ctx context.Context, deployed *stack.Stack, current, requested *config.Cluster) ([]update.Change, error) {
+// followsResize reports whether a new HeadNode.InstanceType is the one that the head node has been given by hand.
+// No other change of it is ever deployed, so a rollback's can only undo such a one, and need not touch the node either.
+func (b *Builder) followsResize(ctx context.Context, request builder.Request, deployed *stack.Stack, current, requested *config.Cluster) (bool, error) {
+	wanted := requested.HeadNode.InstanceType
+	if differs := wanted != current.HeadNode.InstanceType; !differs || request.Rollback {
+		return differs, nil
+	}
+	head, err := nodes.New(ec2.NewFromConfig(b.cfg)).Describe(ctx, deployed.HeadNode())
+	if awserr.Transient(err) {
+		return false, err
+	}
+	return head.Type == wanted, nil
+}
+
+// compare reads the deployed template into the draft, and looks for running login nodes only if a change depends on them.
+func (b *Builder) compare(ctx context.Context, d *draft, deployed *stack.Stack, known update.Deployed) ([]update.Change, error) {
 	var err error
+	if d.input.Deployed, err = stack.New(b.cfg).Template(ctx, deployed.ID); err != nil {
+		return nil, err
+	}
+	if known.Template, err = document.ParseStored(d.input.Deployed); err != nil {
+		return nil, fmt.Errorf("parse the template of stack %s: %w", deployed.Name, err)
+	}
 	running := sync.OnceValue(func() (pools []string) {
 		pools, err = loginnodes.New(b.cfg).Running(ctx, deployed)
 		return pools
 	})
-	changes := update.Compare(current, requested, func(pool string) bool { return slices.Contains(running(), pool) })
+	known.LoginNodesRunning = func(pool string) bool { return slices.Contains(running(), pool) }
+	changes := known.Compare(d.input.Config)
 	return changes, err
 }
 
-func (b *Builder) submitUpdate(ctx context.Context, d *draft, deployed *stack.Stack) (string, error) {
+// mayOverridePolicy reports whether the stack can be given a policy for one update without lifting its owner's.
+func (b *Builder) mayOverridePolicy(ctx context.Context, deployed *stack.Stack) bool {
+	if _, own := deployed.Tags[tags.Builtin]; own {
+		return true
+	}
+	policy, err := stack.New(b.cfg).Policy(ctx, deployed.ID)
+	return err == nil && policy == ""
+}
+
+func (b *Builder) submitUpdate(ctx context.Context, d *draft, deployed *stack.Stack, overridePolicy bool) (string, error) {
 	return b.submit(ctx, d, func(client *cloudformation.Client, files uploaded) (string, error) {
 		input := &cloudformation.UpdateStackInput{
 			StackName: &deployed.ID, TemplateURL: &files.templateURL, Parameters: files.parameters,
 			Tags: tagList(d.stackTags()), Capabilities: capabilities(), ClientRequestToken: &d.request.Token,
 		}
-		if _, own := deployed.Tags[tags.Builtin]; own || hasNoPolicy(ctx, client, deployed) {
+		if overridePolicy {
 			input.StackPolicyDuringUpdateBody = &d.output.UpdatePolicy
 		}
 		if _, err := client.UpdateStack(ctx, input); err != nil {
@@ -120,10 +166,4 @@ func (b *Builder) submitUpdate(ctx context.Context, d *draft, deployed *stack.St
 		}
 		return deployed.ID, nil
 	})
-}
-
-// hasNoPolicy reports whether an adopted stack can be given a policy for one update without lifting its owner's.
-func hasNoPolicy(ctx context.Context, client *cloudformation.Client, deployed *stack.Stack) bool {
-	out, err := client.GetStackPolicy(ctx, &cloudformation.GetStackPolicyInput{StackName: &deployed.ID})
-	return err == nil && aws.ToString(out.StackPolicyBody) == ""
 }

@@ -66,13 +66,10 @@ type View struct {
 }
 
 // Read runs reader until it meets no ErrPending; only the last run's results count. pinnedImage, unless empty,
-// stands in for the newest official AMI. The error is for when AWS gave no verdict: a passing fault, or bad
+// stands in for the newest official AMI. The error is for when AWS gave no answer: a transient error, or bad
 // credentials. Such a question is asked again by the next Read.
 func (a *Account) Read(ctx context.Context, cluster *config.Cluster, pinnedImage string, reader func(*View)) error {
-	ownTypes, err := parseTypeRecords(cluster.DevSettings)
-	if err != nil {
-		return err
-	}
+	ownTypes, _ := parseTypeRecords(cluster.DevSettings) // Check reports that
 	a.turn.Lock()
 	defer a.turn.Unlock()
 	for {

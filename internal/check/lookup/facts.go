@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,9 +14,20 @@ import (
 // Facts looks up what the compiler needs for a config, and nothing else. pinnedImage is the official AMI of
 // the deployed cluster, or "" to search for the newest. The error names the path of everything that is missing.
 func (a *Account) Facts(ctx context.Context, cluster *config.Cluster, pinnedImage string) (facts.Facts, error) {
+	return a.FactsWith(ctx, cluster, pinnedImage, facts.Facts{}, nil)
+}
+
+// FactsWith is Facts for an update. Where a look-up fails, what the deployed stack was built from serves instead,
+// except for the nodes that the update launches. It adds to deployed's maps.
+func (a *Account) FactsWith(
+	ctx context.Context, cluster *config.Cluster, pinnedImage string, deployed facts.Facts, launches Launches,
+) (facts.Facts, error) {
+	if err := Check(cluster); err != nil {
+		return facts.Facts{}, err
+	}
 	var s survey
 	err := a.Read(ctx, cluster, pinnedImage, func(view *View) {
-		s = survey{view: view}
+		s = survey{view: view, facts: deployed, launches: launches}
 		s.headNode()
 		s.queues()
 		s.loginNodes()
@@ -33,21 +45,33 @@ func (a *Account) Facts(ctx context.Context, cluster *config.Cluster, pinnedImag
 type survey struct {
 	view     *View
 	facts    facts.Facts
-	problems []error
+	launches Launches
+	// launching is the path of the section that is being read, if the update launches its nodes, or "".
+	launching string
+	problems  []error
 }
 
-// gather adds the answer about id to a map of facts. An empty id stands for a field that is not set.
-func gather[V any](s *survey, into *map[string]V, path, id string, ask func(string) (V, error)) (value V) {
-	if id == "" {
+func (s *survey) enter(section config.Section) {
+	if s.launching = section.Path(); !s.launches[s.launching] {
+		s.launching = ""
+	}
+}
+
+// gather adds the answer about id to a map of facts. A zero id stands for a field that is not set.
+func gather[K comparable, V any](s *survey, into *map[K]V, path string, id K, ask func(K) (V, error)) (value V) {
+	if id == *new(K) {
 		return value
 	}
 	value, err := ask(id)
+	if deployed, known := (*into)[id]; err != nil && known && s.launching == "" && !errors.Is(err, ErrPending) {
+		return deployed
+	}
 	if err != nil {
 		s.fail(path, err)
 		return value
 	}
 	if *into == nil {
-		*into = map[string]V{}
+		*into = map[K]V{}
 	}
 	(*into)[id] = value
 	return value
@@ -74,14 +98,21 @@ func (s *survey) queues() {
 	gather(s, &s.facts.HostedZones, dns.Path("HostedZoneId"), dns.HostedZoneID, s.view.HostedZone)
 	for i := range scheduling.SlurmQueues {
 		queue := &scheduling.SlurmQueues[i]
+		s.enter(queue.Section)
 		s.image(queue.Image)
 		s.subnets(queue.Networking.Section, queue.Networking.SubnetIDs)
 		s.profile(queue.IAM)
 		s.reservation(queue.CapacityReservationTarget)
 		for j := range queue.ComputeResources {
 			resource := &queue.ComputeResources[j]
+			s.enter(resource.Section)
 			s.reservation(resource.CapacityReservationTarget)
-			gather(s, &s.facts.InstanceTypes, resource.Path("InstanceType"), resource.InstanceType, s.view.InstanceType)
+			// The view has no instance type for a reservation that is gone.
+			s.instanceType(resource.Section, cmp.Or(resource.InstanceType, s.reservedType(resource)))
+			if overrides := resource.LaunchTemplateOverrides; overrides != nil {
+				version := facts.LaunchTemplateVersion{ID: overrides.LaunchTemplateID, Version: overrides.Version}
+				gather(s, &s.facts.LaunchTemplates, overrides.Path("LaunchTemplateId"), version, s.view.LaunchTemplate)
+			}
 			for _, instance := range resource.Instances {
 				s.instanceType(instance.Section, instance.InstanceType)
 			}
@@ -89,8 +120,16 @@ func (s *survey) queues() {
 	}
 }
 
+func (s *survey) reservedType(resource *config.ComputeResource) string {
+	if resource.Flexible() || resource.CapacityReservationTarget == nil {
+		return ""
+	}
+	return s.facts.Reservations[resource.CapacityReservationTarget.CapacityReservationID].InstanceType
+}
+
 func (s *survey) loginNodes() {
 	for _, pool := range s.view.Cluster.LoginNodes.Pools {
+		s.enter(pool.Section)
 		s.image(pool.Image)
 		s.subnets(pool.Networking.Section, pool.Networking.SubnetIDs)
 		s.profile(pool.IAM)
@@ -101,6 +140,7 @@ func (s *survey) loginNodes() {
 
 func (s *survey) storage() {
 	for _, storage := range s.view.Cluster.SharedStorage {
+		s.enter(storage.Section)
 		switch id := storage.ExistingID(); storage.StorageType {
 		case config.FSxLustre:
 			gather(s, &s.facts.FileSystems, storage.Lustre.Path("FileSystemId"), id, s.view.FileSystem)
@@ -121,11 +161,7 @@ func (s *survey) volume(settings *config.FSxVolumeSettings) facts.FsxVolume {
 	return volume
 }
 
-// instanceType is for a section that must have one.
 func (s *survey) instanceType(section config.Section, name string) {
-	if name == "" {
-		s.fail(section.Path("InstanceType"), errNoInstanceType)
-	}
 	gather(s, &s.facts.InstanceTypes, section.Path("InstanceType"), name, s.view.InstanceType)
 }
 
@@ -133,6 +169,11 @@ func (s *survey) image(own config.NodeImage) {
 	id, path, err := s.view.ImageOf(own)
 	if err != nil {
 		s.fail(path, err)
+		return
+	}
+	if _, err := s.view.Image(id); errors.Is(err, ErrMissing) && s.launching != "" && own.CustomAMI == "" {
+		s.problems = append(s.problems, fmt.Errorf("%s: the update launches these nodes, and the cluster's AMI %s %w any more: "+
+			"give them an Image.CustomAmi of their own", s.launching, id, ErrMissing))
 		return
 	}
 	gather(s, &s.facts.Images, path, id, s.view.Image)

@@ -77,9 +77,10 @@ func likelyArchitecture(instanceType string) string {
 
 func (v *View) searchImages(architecture string) (string, error) {
 	search := v.Cluster.DevSettings.AMISearchFilters
-	name := fmt.Sprintf("aws-parallelcluster-%s-%s-%s*", config.Version, v.Cluster.Image.OfficialName(), architecture)
+	name := fmt.Sprintf("%saws-parallelcluster-%s-%s-%s*", search.NamePrefix, v.Cluster.Release, v.Cluster.Image.OfficialName(), architecture)
 	owner := cmp.Or(search.Owner, "amazon")
-	input := &ec2.DescribeImagesInput{Owners: []string{owner}, Filters: []types.Filter{filter("name", name)}, IncludeDeprecated: new(true)}
+	input := &ec2.DescribeImagesInput{Owners: []string{owner}, IncludeDeprecated: new(true)}
+	input.Filters = []types.Filter{filter("name", name), filter("state", "available")}
 	wanted := name + " of owner " + owner
 	for _, tag := range search.Tags {
 		input.Filters = append(input.Filters, filter("tag:"+tag.Key, tag.Value))

@@ -38,6 +38,33 @@ func parseTypeRecords(settings config.DevSettings) (typeRecords, error) {
 	return parsed, nil
 }
 
+// Check returns what is wrong with a config's instance types in any account, each problem after its path.
+func Check(cluster *config.Cluster) error {
+	own, err := parseTypeRecords(cluster.DevSettings)
+	problems := []error{err}
+	need := func(section config.Section, name string) {
+		if name == "" {
+			problems = append(problems, fmt.Errorf("%s: %w", section.Path("InstanceType"), errNoInstanceType))
+		}
+	}
+	head := &cluster.HeadNode
+	need(head.Section, head.InstanceType)
+	if record, ok := own[head.InstanceType]; ok && record.Architecture == "" && cluster.CustomAMI(head.Image) == "" {
+		problems = append(problems, fmt.Errorf("%s: %w", head.Path("InstanceType"), errUnsupportedArchitecture))
+	}
+	for _, queue := range cluster.Scheduling.SlurmQueues {
+		for _, resource := range queue.ComputeResources {
+			for _, instance := range resource.Instances {
+				need(instance.Section, instance.InstanceType)
+			}
+		}
+	}
+	for _, pool := range cluster.LoginNodes.Pools {
+		need(pool.Section, pool.InstanceType)
+	}
+	return errors.Join(problems...)
+}
+
 // InstanceType describes an instance type. DevSettings.InstanceTypesData comes before EC2.
 func (v *View) InstanceType(name string) (facts.InstanceType, error) {
 	if own, ok := v.ownTypes[name]; ok {
@@ -83,20 +110,25 @@ func (v *View) Offered(name string) error {
 
 // typeFacts also writes the record that the head node reads: EC2's answer, without the members that it left out.
 func typeFacts(info types.InstanceTypeInfo) (facts.InstanceType, error) {
-	full, err := json.Marshal(info)
-	if err != nil {
-		return facts.InstanceType{}, err
-	}
-	var tree any
-	if err := json.Unmarshal(full, &tree); err != nil {
-		return facts.InstanceType{}, err
-	}
-	dropAbsent(tree)
-	record, err := json.Marshal(tree)
+	record, err := apiJSON(info)
 	if err != nil {
 		return facts.InstanceType{}, err
 	}
 	return facts.ParseInstanceType(record)
+}
+
+// apiJSON writes one of the SDK's structs as the API has it.
+func apiJSON(value any) (json.RawMessage, error) {
+	full, err := json.Marshal(value)
+	if err != nil {
+		return nil, err
+	}
+	var tree any
+	if err := json.Unmarshal(full, &tree); err != nil {
+		return nil, err
+	}
+	dropAbsent(tree)
+	return json.Marshal(tree)
 }
 
 // dropAbsent removes what the SDK makes of an absent member: a nil, or "" for an enumeration.

@@ -40,9 +40,9 @@ func imageRelease(p *probe) {
 		switch release, tagged := image.Tags[releaseTag]; {
 		case !tagged:
 			p.warn(id.path, "%s has no tag %s, as a shared or copied AMI does not: make sure that it was built for ParallelCluster %s",
-				id.value, releaseTag, config.Version)
-		case release != config.Version:
-			p.fail(id.path, "%s was built for ParallelCluster %s: use an AMI of %s", id.value, release, config.Version)
+				id.value, releaseTag, p.Config.Release.Version)
+		case release != p.Config.Release.Version:
+			p.fail(id.path, "%s was built for ParallelCluster %s: use an AMI of %s", id.value, release, p.Config.Release.Version)
 		case !built:
 			p.fail(id.path, "%s has no tag %s, so its build may not have ended well: see pcluster describe-image", id.value, builtTag)
 		}
@@ -151,7 +151,7 @@ func isTiny(instanceType string) bool {
 
 func intelPlatformOS(c *check) {
 	if intel := c.Config.AdditionalPackages.IntelSoftware; intel.IntelHPCPlatform {
-		c.fail(intel.Path("IntelHpcPlatform"), "it needs CentOS 7, which ParallelCluster %s no longer has: remove it", config.Version)
+		c.fail(intel.Path("IntelHpcPlatform"), "it needs CentOS 7, which ParallelCluster %s no longer has: remove it", c.Config.Release)
 	}
 }
 

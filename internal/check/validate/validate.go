@@ -21,6 +21,10 @@ type Input struct {
 	Suppress []string
 	// ServiceTimeout is how long the parent stack waits for the cluster, or zero if that is not known.
 	ServiceTimeout time.Duration
+	// DefaultRelease says that a new cluster's release was not chosen.
+	DefaultRelease bool
+	// Deployed is the config that an update starts from, and nil for a new cluster.
+	Deployed *config.Cluster
 	// StackID and PinnedImage are the deployed cluster's stack and official AMI. Both are empty for a new cluster.
 	StackID, PinnedImage string
 }

@@ -41,3 +41,9 @@ func DeployedConfig(ctx context.Context, cfg aws.Config, deployed *stack.Stack) 
 	}
 	return config, nil
 }
+
+// InstanceTypes reads the records of instance types that a stack was last built from. Only the built-in builder's
+// stacks name the version, so for others it is the latest.
+func (b *Bucket) InstanceTypes(ctx context.Context, deployed *stack.Stack) ([]byte, error) {
+	return b.get(ctx, deployed.Parameters[DirectoryParameter]+"/configs/instance-types-data.json", deployed.Parameters["InstanceTypesDataVersion"])
+}

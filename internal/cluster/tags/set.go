@@ -84,6 +84,16 @@ func Provided(deployed *document.Node, parent map[string]string) Set {
 	return provided
 }
 
+// Uncovered returns the parent stack's tags that a deployed config overrides and the requested one no longer does.
+func Uncovered(deployed, requested *document.Node, parent map[string]string) Set {
+	before, after := OfConfig(deployed), OfConfig(requested)
+	return Usable(parent).Inherited().filter(func(key string) bool {
+		_, was := before[key]
+		_, is := after[key]
+		return was && !is
+	})
+}
+
 // AddTo returns a config that also has the tags whose keys it lacked. Clusterform's come first, which Provided relies on.
 // The result shares everything but its list of tags with the original.
 func (s Set) AddTo(config *document.Node) *document.Node {

@@ -1,0 +1,248 @@
+package builtin
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"clusterform/internal/aws/awserr"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/config"
+	"clusterform/internal/document"
+	"clusterform/internal/facts"
+	"clusterform/template/boot"
+)
+
+// deployedFacts reads back the facts that a stack was built from, whichever tool built it, for when AWS no longer has
+// what they describe. It gives only what the compiler uses, and leaves out what cannot be read.
+func (b *Builder) deployedFacts(ctx context.Context, bucket *artifacts.Bucket, deployed *stack.Stack, current *config.Cluster) (facts.Facts, error) {
+	all := deployedResources{}
+	if err := all.read(ctx, stack.New(b.cfg), deployed.ID); err != nil {
+		return facts.Facts{}, err
+	}
+	records, err := bucket.InstanceTypes(ctx, deployed)
+	if awserr.Transient(err) {
+		return facts.Facts{}, err
+	}
+	found := facts.Facts{
+		InstanceTypes: instanceTypes(records, current), InstanceProfiles: all.profiles(current), Subnets: all.subnets(current),
+		Addresses: map[string]facts.Address{
+			current.HeadNode.Networking.ExistingElasticIP(): {AllocationID: all["AssociateEIP"].Get("Properties", "AllocationId").Scalar()},
+		},
+		HostedZones: map[string]facts.HostedZone{
+			current.Scheduling.SlurmSettings.DNS.HostedZoneID: {
+				Name: strings.TrimPrefix(deployed.Parameters["ClusterDNSDomain"], strings.ToLower(deployed.Name)+"."),
+			},
+		},
+	}
+	all.addLaunchFacts(&found, deployed, current)
+	all.addFSxFacts(&found, current)
+	return found, nil
+}
+
+// deployedResources holds the resources of a stack and of its nested stacks, by logical id.
+type deployedResources map[string]*document.Node
+
+// read adds the templates of a stack and of the nested ones that hold its nodes.
+func (all deployedResources) read(ctx context.Context, client *stack.Client, id string) error {
+	nested, err := client.Resources(ctx, id, func(r stack.Resource) bool { return r.Nested() && r.LogicalID != "AdditionalCfnStack" })
+	if err != nil {
+		return err
+	}
+	for _, each := range append(nested, stack.Resource{PhysicalID: id}) {
+		text, err := client.Template(ctx, each.PhysicalID)
+		if err != nil {
+			return err
+		}
+		template, err := document.ParseStored(text)
+		if err != nil {
+			return fmt.Errorf("parse the template of stack %s: %w", each.PhysicalID, err)
+		}
+		for _, resource := range cmp.Or(template.Get("Resources"), document.NewMap()).Fields {
+			all[resource.Key] = resource.Value
+		}
+	}
+	return nil
+}
+
+// instanceTypes parses instance-types-data.json. It lacks the login pools' types, of which only the architecture is used.
+func instanceTypes(file []byte, current *config.Cluster) map[string]facts.InstanceType {
+	var records map[string]json.RawMessage
+	types := map[string]facts.InstanceType{}
+	if json.Unmarshal(file, &records) != nil {
+		return types
+	}
+	for name, record := range records {
+		if parsed, err := facts.ParseInstanceType(record); err == nil {
+			types[name] = parsed
+		}
+	}
+	for _, pool := range current.LoginNodes.Pools {
+		if _, known := types[pool.InstanceType]; !known {
+			types[pool.InstanceType] = facts.InstanceType{Architecture: types[current.HeadNode.InstanceType].Architecture}
+		}
+	}
+	return types
+}
+
+// addLaunchFacts reads AMIs, capacity reservations and overrides from the launch templates.
+func (all deployedResources) addLaunchFacts(found *facts.Facts, deployed *stack.Stack, current *config.Cluster) {
+	found.Images, found.Reservations = map[string]facts.Image{}, map[string]facts.Reservation{}
+	found.LaunchTemplates = map[facts.LaunchTemplateVersion]json.RawMessage{}
+	byName := map[string]*document.Node{}
+	for _, resource := range all {
+		data := resource.Get("Properties", "LaunchTemplateData")
+		byName[resource.Get("Properties", "LaunchTemplateName").Scalar()] = data
+		for _, device := range data.Get("BlockDeviceMappings").Elements() {
+			if device.Get("Ebs") != nil {
+				found.Images[data.Get("ImageId").Scalar()] = facts.Image{RootDevice: device.Get("DeviceName").Scalar()}
+			}
+		}
+	}
+	granted := all.headNodeResources("ec2:RunInstances")
+	reserve := func(target *config.CapacityReservationTarget, instanceType string) {
+		if target == nil {
+			return
+		}
+		id := target.CapacityReservationID
+		reservation := facts.Reservation{InstanceType: cmp.Or(instanceType, found.Reservations[id].InstanceType)}
+		if i := slices.IndexFunc(granted, func(arn string) bool { return strings.HasSuffix(arn, "/"+id) }); i >= 0 {
+			reservation.ARN = granted[i]
+		}
+		found.Reservations[id] = reservation
+	}
+	for _, queue := range current.Scheduling.SlurmQueues {
+		reserve(queue.CapacityReservationTarget, "")
+		for _, resource := range queue.ComputeResources {
+			data := byName[deployed.Name+"-"+queue.Name+"-"+resource.Name]
+			reserve(resource.CapacityReservationTarget, data.Get("InstanceType").Scalar())
+			if overrides := resource.LaunchTemplateOverrides; overrides != nil && data.Get("NetworkInterfaces") != nil {
+				found.LaunchTemplates[facts.LaunchTemplateVersion{ID: overrides.LaunchTemplateID, Version: overrides.Version}] = overridden(data)
+			}
+		}
+	}
+}
+
+// overridden returns what LaunchTemplateOverrides set in launch data. Interfaces with a Ref are the compiler's own.
+func overridden(data *document.Node) json.RawMessage {
+	interfaces := string(data.Get("NetworkInterfaces").CompactJSON())
+	if strings.Contains(interfaces, `"Ref"`) {
+		return json.RawMessage("{}")
+	}
+	return json.RawMessage(`{"NetworkInterfaces":` + interfaces + "}")
+}
+
+// headNodeResources returns the literal ARNs on which the head node's policy allows an action.
+func (all deployedResources) headNodeResources(action string) (arns []string) {
+	texts := func(node *document.Node) (values []string) {
+		for _, item := range append([]*document.Node{node}, node.Elements()...) {
+			if item.Scalar() != "" {
+				values = append(values, item.Scalar())
+			}
+		}
+		return values
+	}
+	for _, statement := range all["ParallelClusterPoliciesHeadNode"].Get("Properties", "PolicyDocument", "Statement").Elements() {
+		if slices.Contains(texts(statement.Get("Action")), action) {
+			arns = append(arns, texts(statement.Get("Resource"))...)
+		}
+	}
+	return arns
+}
+
+// profiles pairs the queues' instance profiles with the roles that the head node may pass, which are in the same order.
+func (all deployedResources) profiles(current *config.Cluster) map[string]facts.InstanceProfile {
+	queues := current.Scheduling.SlurmQueues
+	roles := slices.DeleteFunc(all.headNodeResources("iam:PassRole"), func(arn string) bool {
+		return slices.ContainsFunc(queues, func(queue config.Queue) bool { return queue.IAM.InstanceRole == arn })
+	})
+	profiles := map[string]facts.InstanceProfile{}
+	for _, queue := range queues {
+		if _, seen := profiles[queue.IAM.InstanceProfile]; seen || queue.IAM.InstanceProfile == "" {
+			continue
+		}
+		var profile facts.InstanceProfile
+		if len(roles) > 0 {
+			profile.RoleARN = roles[min(len(profiles), len(roles)-1)]
+		}
+		profiles[queue.IAM.InstanceProfile] = profile
+	}
+	for _, pool := range current.LoginNodes.Pools {
+		if _, seen := profiles[pool.IAM.InstanceProfile]; !seen {
+			profiles[pool.IAM.InstanceProfile] = facts.InstanceProfile{}
+		}
+	}
+	return profiles
+}
+
+// subnets returns the queues'. A zone matters only where an EFS mount target has it at the end of its logical id.
+func (all deployedResources) subnets(current *config.Cluster) map[string]facts.Subnet {
+	subnets := map[string]facts.Subnet{}
+	for _, queue := range current.Scheduling.SlurmQueues {
+		for _, id := range queue.Networking.SubnetIDs {
+			subnets[id] = facts.Subnet{}
+		}
+	}
+	for id, resource := range all {
+		if at := strings.LastIndex(id, "MT"); at >= 0 && resource.Get("Type").Scalar() == "AWS::EFS::MountTarget" {
+			subnets[resource.Get("Properties", "SubnetId").Scalar()] = facts.Subnet{Zone: id[at+len("MT"):]}
+		}
+	}
+	// The head node's subnet cannot be deleted, and the compiler needs more of it than its zone.
+	delete(subnets, current.HeadNode.Networking.SubnetID)
+	return subnets
+}
+
+// addFSxFacts reads existing FSx storage from the parallel lists in the head node's dna.json.
+func (all deployedResources) addFSxFacts(found *facts.Facts, current *config.Cluster) {
+	found.FileSystems, found.FileCaches = map[string]facts.FileSystem{}, map[string]facts.FileCache{}
+	found.FsxVolumes, found.StorageMachines = map[string]facts.FsxVolume{}, map[string]facts.StorageMachine{}
+	metadata := literalText(all[boot.HeadLaunchTemplate].Get("Metadata"))
+	column := func(name string) []string {
+		match := regexp.MustCompile(`"` + name + `":\s*"([^"]*)"`).FindStringSubmatch(metadata)
+		if match == nil {
+			return nil
+		}
+		return strings.Split(match[1], ",")
+	}
+	ids, hosts, mounts, paths := column("fsx_fs_ids"), column("fsx_dns_names"), column("fsx_mount_names"), column("fsx_volume_junction_paths")
+	for _, storage := range current.SharedStorage {
+		id := storage.ExistingID()
+		i := slices.Index(ids, id)
+		if id == "" || i < 0 || i >= min(len(hosts), len(mounts), len(paths)) {
+			continue
+		}
+		system := facts.FileSystem{DNSName: hosts[i], MountName: mounts[i]}
+		// A volume's DNS name holds the id of its file system.
+		parent := cmp.Or(regexp.MustCompile(`\bfs-[0-9a-f]+`).FindString(hosts[i]), id)
+		found.FileSystems[id], found.FileSystems[parent], found.FileCaches[id] = system, system, facts.FileCache(system)
+		machine, _, _ := strings.Cut(hosts[i], ".")
+		found.FsxVolumes[id] = facts.FsxVolume{FileSystem: parent, StorageMachine: machine, JunctionPath: paths[i], VolumePath: paths[i]}
+		found.StorageMachines[machine] = facts.StorageMachine{DNSName: hosts[i]}
+	}
+}
+
+// literalText joins the text in a part of a template. What only CloudFormation knows is left out.
+func literalText(node *document.Node) string {
+	if node == nil || node.Get("Ref") != nil || node.Get("Fn::GetAtt") != nil {
+		return ""
+	}
+	var parts []string
+	items, separator := node.Items, ""
+	if join := node.Get("Fn::Join").Elements(); len(join) == 2 {
+		items, separator = join[1].Elements(), join[0].Scalar()
+	} else {
+		for _, field := range node.Fields {
+			parts = append(parts, literalText(field.Value))
+		}
+	}
+	for _, item := range items {
+		parts = append(parts, literalText(item))
+	}
+	return node.Text + strings.Join(parts, separator)
+}
