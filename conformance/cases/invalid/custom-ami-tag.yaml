@@ -1,8 +1,8 @@
-# The custom AMI's build never ended.
+# The custom AMI was built for another release.
 # Trips: CustomAmiTagValidator
 Image:
   Os: alinux2023
-  CustomAmi: ami-0a1b2c3d
+  CustomAmi: ami-0bad2c3d
 HeadNode:
   InstanceType: m5.xlarge
   Networking:

@@ -19,7 +19,7 @@ import (
 	"clusterform/template"
 )
 
-const clusterFiles = "parallelcluster/" + config.Version + "/clusters/"
+const clusterFiles = "parallelcluster/3.14.2/clusters/"
 
 func TestCreate(t *testing.T) {
 	s := newScene(t)
@@ -34,7 +34,7 @@ func TestCreate(t *testing.T) {
 	}
 	wantTags := map[string]string{
 		"project": "tides", "code": "007", "team": "ocean", "clusterform:parent": "stack", "clusterform:built-in": "true",
-		"parallelcluster:cluster-name": name, "parallelcluster:version": config.Version,
+		"parallelcluster:cluster-name": name, "parallelcluster:version": "3.14.2",
 	}
 	if !maps.Equal(cluster.Tags, wantTags) {
 		t.Errorf("got tags %v, want %v", cluster.Tags, wantTags)
@@ -110,7 +110,7 @@ func TestPlanCreateRefusesBeforeAnyCall(t *testing.T) {
 	request := s.request(baseConfig)
 	request.Version = "3.11.1"
 	_, err = s.builder.PlanCreate(t.Context(), request)
-	s.wantError(err, "3.11.1", config.Version, "ApiUrl")
+	s.wantError(err, "3.11.1", "3.14.2", "ApiUrl")
 
 	request = s.request(baseConfig)
 	for i := range 44 {

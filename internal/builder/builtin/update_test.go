@@ -13,7 +13,6 @@ import (
 	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/cluster/tags"
-	"clusterform/internal/config"
 	"clusterform/internal/localcloud"
 	"clusterform/template"
 )
@@ -213,9 +212,9 @@ func TestAccepts(t *testing.T) {
 	cluster := func(release, scheduler string) *stack.Stack {
 		return &stack.Stack{Name: name, Tags: tags.Set{tags.Version: release}, Parameters: map[string]string{"Scheduler": scheduler}}
 	}
-	s.must(s.builder.Accepts(t.Context(), cluster(config.Version, "slurm")))
-	s.wantError(s.builder.Accepts(t.Context(), cluster("3.9.1", "slurm")), "3.9.1", config.Version, "ApiUrl")
-	s.wantError(s.builder.Accepts(t.Context(), cluster(config.Version, "awsbatch")), "AWS Batch", "ApiUrl")
+	s.must(s.builder.Accepts(t.Context(), cluster("3.14.2", "slurm")))
+	s.wantError(s.builder.Accepts(t.Context(), cluster("3.9.1", "slurm")), "3.9.1", "3.14.2", "ApiUrl")
+	s.wantError(s.builder.Accepts(t.Context(), cluster("3.14.2", "awsbatch")), "AWS Batch", "ApiUrl")
 }
 
 func TestTheFleetStopsAndStarts(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/release"
 	"clusterform/internal/parallel"
 )
 
@@ -45,7 +46,7 @@ func cluster(t *testing.T, text string, replacements ...string) *config.Cluster 
 	if err != nil {
 		t.Fatal(err)
 	}
-	decoded, err := config.Decode(node)
+	decoded, err := config.DecodeFor(release.Default(), node)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -219,7 +220,7 @@ DevSettings:
 			}
 		}
 	}
-	if got, want := strings.Join(searches, " "), "self name=aws-parallelcluster-3.14.2-ubuntu-2204-lts-hvm-arm64* tag:stage=beta"; got != want {
+	if got, want := strings.Join(searches, " "), "self name=aws-parallelcluster-3.14.2-ubuntu-2204-lts-hvm-arm64* state=available tag:stage=beta"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

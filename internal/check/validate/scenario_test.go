@@ -15,6 +15,7 @@ import (
 	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/release"
 )
 
 type object = map[string]any
@@ -89,7 +90,7 @@ func decode(t testing.TB, text []byte) *config.Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := config.Decode(node)
+	cluster, err := config.DecodeFor(release.Default(), node)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -149,7 +149,8 @@ func storages(cluster *config.Cluster, types ...string) (all []*config.SharedSto
 func existingID(storage *config.SharedStorage) []field {
 	switch id := storage.ExistingID(); storage.StorageType {
 	case config.EBS:
-		return fieldOf(storage.EBS.Section, "VolumeId", id)
+		// ParallelCluster checks the VolumeId of a RAID array too, which it does not use.
+		return fieldOf(storage.EBS.Section, "VolumeId", storage.EBS.VolumeID)
 	case config.EFS:
 		return fieldOf(storage.EFS.Section, "FileSystemId", id)
 	case config.FSxLustre:

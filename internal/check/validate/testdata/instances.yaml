@@ -65,9 +65,6 @@ no official AMI:
 the custom AMI does not exist:
   queue: {Image: {CustomAmi: ami-ffffffff}}
   online: [ERROR CustomAmiTagValidator Queue.Image.CustomAmi]
-the custom AMI's build never ended:
-  config: {Image: {CustomAmi: ami-0a1b2c3d}}
-  online: [ERROR CustomAmiTagValidator Image.CustomAmi, WARNING AmiOsCompatibleValidator Image.CustomAmi]
 a well-built AMI:
   config: {Image: {CustomAmi: ami-0a1b2c3d}}
   aws:
@@ -86,6 +83,10 @@ an AMI of another system:
   config: {Image: {Os: rhel9, CustomAmi: ami-0a1b2c3d}}
   aws: {DescribeImages: {ImagesSet: [*image]}}
   online: [ERROR AmiOsCompatibleValidator Image.CustomAmi]
+the custom AMI's build never ended:
+  config: {Image: {CustomAmi: ami-0a1b2c3d}}
+  aws: {DescribeImages: {ImagesSet: [{<<: *image, TagSet: [{Key: "parallelcluster:version", Value: 3.14.2}]}]}}
+  online: [ERROR CustomAmiTagValidator Image.CustomAmi, WARNING AmiOsCompatibleValidator Image.CustomAmi]
 an AMI of another release:
   config: {Image: {CustomAmi: ami-0a1b2c3d}}
   aws: {DescribeImages: {ImagesSet: [{<<: *image, TagSet: [{Key: "parallelcluster:version", Value: 3.9.0}]}]}}
