@@ -3,21 +3,16 @@ package buildinfo
 
 import "runtime/debug"
 
-// version is set by the linker in a release.
+// version is set by the linker, when make builds the program.
 var version string
 
-// Version returns the release's version, or else the commit that Go recorded, or else "dev".
+// Version returns the name that make gave the build, or else the commit that Go recorded, or else "dev".
 func Version() string {
 	if version != "" {
 		return version
 	}
-	info, _ := debug.ReadBuildInfo()
-	return fromVCS(info)
-}
-
-func fromVCS(info *debug.BuildInfo) string {
-	if info == nil || info.Main.Version == "" || info.Main.Version == "(devel)" {
-		return "dev"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
 	}
-	return info.Main.Version
+	return "dev"
 }
