@@ -2,22 +2,19 @@
 package redact
 
 import (
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"clusterform/internal/document"
 )
 
-// Mask stands in for a hidden value.
+// Mask stands in for a redacted value.
 const Mask = "(hidden)"
 
-// A value shorter than this is hidden only as a whole word, or an argument "1" would spoil every id.
-const shortValue = 5
-
-// Values are the texts to hide.
+// Values are the texts to redact.
 type Values []string
 
 // In collects the Args of the given configs, of any release. A nil config has none.
@@ -29,9 +26,11 @@ func In(configs ...*document.Node) Values {
 	return values.With(nil)
 }
 
-// With returns the values of both sets.
+// With returns the values of both sets, sorted.
 func (v Values) With(more Values) Values {
-	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(v, more))))
+	all := slices.Concat(v, more)
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 func (v *Values) collect(node *document.Node, inArgs bool) {
@@ -49,40 +48,68 @@ func (v *Values) collect(node *document.Node, inArgs bool) {
 	}
 }
 
-// add also covers the forms in which logs show a value: escaped, or one line at a time.
-func (v *Values) add(text string) {
-	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
-	escaped := unquoted(strconv.Quote(text))
-	singleQuoted := strings.NewReplacer(`\"`, `"`, `'`, `\'`).Replace(escaped)
-	forms := []string{text, escaped, singleQuoted, strings.ReplaceAll(escaped, `\"`, `"`), unquoted(strconv.QuoteToASCII(text))}
-	for _, form := range append(forms, strings.Split(text, "\n")...) {
-		if form = strings.TrimSpace(form); form != "" {
-			*v = append(*v, form)
+// parts match what a script takes out of an argument, and may echo alone. Each pattern's group is the part.
+var parts = sync.OnceValue(func() (patterns []*regexp.Regexp) {
+	for _, pattern := range []string{
+		`(?s)^[^=\s]+=(.+)`,                      // --password=x
+		`=\s*("[^"]+"|'[^']+'|[^\s,;&"'=]+)`,     // user=a,password=x
+		`(?:^|\s)--?\w[\w-]*\s+([^\s-]\S*)`,      // --password x
+		`^-[A-Za-z](\S{5,})$`,                    // -px
+		`:\s*("(?:[^"\\]|\\.)+"|'[^']+')`,        // {"password": "x"}
+		`(?m)^\s*[\w.@\\-]+: *([^\s:/][^:\n]*)$`, // user:x, or password: x
+		`://[^\s/:]*:(\S+)@`,                     // https://user:x@host
+	} {
+		patterns = append(patterns, regexp.MustCompile(pattern))
+	}
+	return patterns
+})
+
+// add takes an argument whole, line by line, and in its parts.
+func (v *Values) add(argument string) {
+	v.addText(argument)
+	if strings.Contains(argument, "\n") {
+		for line := range strings.Lines(argument) {
+			v.addText(line)
+		}
+	}
+	if !strings.ContainsAny(argument, "=:- \t\n") {
+		return
+	}
+	// The shell splits an unquoted argument into words. Those that are only letters may be any message's too.
+	for word := range strings.FieldsSeq(argument) {
+		if len(word) >= longFragment && word[0] != '-' && strings.ContainsFunc(word, func(char rune) bool { return !unicode.IsLetter(char) }) {
+			v.addText(word)
+		}
+	}
+	for _, pattern := range parts() {
+		for _, match := range pattern.FindAllStringSubmatch(argument, -1) {
+			v.addText(strings.Trim(match[1], `"'`))
 		}
 	}
 }
 
-// Hide replaces every value in the text with Mask.
+func (v *Values) addText(text string) {
+	if text = strings.TrimSpace(text); text != "" && (len(*v) == 0 || (*v)[len(*v)-1] != text) {
+		*v = append(*v, text)
+	}
+}
+
+// Hide replaces every value in the text with Mask, also where it is quoted, escaped or truncated.
 func (v Values) Hide(text string) string {
 	if len(v) == 0 {
 		return text
 	}
-	hidden := make([]bool, len(text))
-	for _, value := range v {
-		for from := 0; ; {
-			offset := strings.Index(text[from:], value)
-			if offset < 0 {
-				break
-			}
-			start, end := from+offset, from+offset+len(value)
-			if len(value) >= shortValue || standsAlone(text, start, end) {
-				for i := start; i < end; i++ {
-					hidden[i] = true
-				}
-			}
-			from = start + 1
-		}
+	if !slices.IsSorted(v) {
+		v = v.With(nil)
 	}
+	hidden := make([]bool, len(text))
+	eachDecoding(text, func(decoded decoded) {
+		v.find(decoded.text, func(start, end int) {
+			for i := decoded.origin[start]; i < decoded.origin[end]; i++ {
+				hidden[i] = true
+			}
+		})
+	})
 	var out strings.Builder
 	for i := range len(text) {
 		switch {
@@ -93,11 +120,4 @@ func (v Values) Hide(text string) string {
 		}
 	}
 	return out.String()
-}
-
-func standsAlone(text string, start, end int) bool {
-	before, _ := utf8.DecodeLastRuneInString(text[:start])
-	after, _ := utf8.DecodeRuneInString(text[end:])
-	inWord := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	return !inWord(before) && !inWord(after)
 }
