@@ -6,8 +6,10 @@ import (
 	"log/slog"
 	"os"
 	"runtime"
+	"runtime/debug"
 
 	"github.com/aws/aws-lambda-go/lambda"
+	"github.com/aws/aws-lambda-go/lambdacontext"
 
 	"clusterform/internal/cleanup"
 	"clusterform/internal/provider"
@@ -16,6 +18,7 @@ import (
 func main() {
 	// The function mostly waits, on a fraction of one core. A second thread would only spend that on looking for work.
 	runtime.GOMAXPROCS(1)
+	debug.SetMemoryLimit(heapLimit(lambdacontext.MemoryLimitInMB))
 	slog.SetDefault(slog.New(slog.NewJSONHandler(os.Stdout, nil)))
 	cfg, options, err := provider.FromEnvironment(context.Background())
 	switch {
@@ -27,4 +30,11 @@ func main() {
 	default:
 		lambda.Start(provider.New(cfg, options).Handle)
 	}
+}
+
+// heapLimit makes the garbage collector work harder before Lambda would kill the function, which sends no reply.
+// It leaves a quarter of the memory spare, and room for the program's own code.
+func heapLimit(memoryMB int) int64 {
+	const smallestMB, programMB = 128, 36
+	return int64(max(memoryMB, smallestMB)*3/4-programMB) << 20
 }

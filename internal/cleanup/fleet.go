@@ -23,20 +23,19 @@ type fleet struct {
 }
 
 func (f *fleet) pass(ctx context.Context) (progress, error) {
-	alive, err := f.nodes.Alive(ctx, f.cluster)
+	alive, err := f.nodes.TerminateAlive(ctx, f.cluster)
+	f.usesGroups = f.usesGroups || slices.ContainsFunc(alive, func(node nodes.Instance) bool { return node.PlacementGroup != "" })
 	if err != nil {
 		return unconfirmed, err
 	}
 	if len(alive) == 0 {
 		return f.afterLastNode(), nil
 	}
-	f.usesGroups = f.usesGroups || slices.ContainsFunc(alive, func(node nodes.Instance) bool { return node.PlacementGroup != "" })
 	// Bare metal can take longer to shut down than a function may run.
 	if !slices.ContainsFunc(alive, func(node nodes.Instance) bool { return !node.ShuttingDown() }) {
 		return irreversible, nil
 	}
-	_, err = f.nodes.Terminate(ctx, f.cluster)
-	return unconfirmed, err
+	return unconfirmed, nil
 }
 
 func (f *fleet) afterLastNode() progress {

@@ -16,7 +16,7 @@ const (
 	passTimeout = 2 * time.Minute
 )
 
-// job removes one kind of thing. A pass looks at what is there and starts to remove it, so any pass can be repeated.
+// job removes one kind of thing. A pass looks at what is there and starts to remove it, so it is idempotent.
 type job interface {
 	pass(ctx context.Context) (progress, error)
 }
@@ -31,7 +31,7 @@ const (
 	done
 )
 
-// finish repeats passes until one finds nothing left, a fault will not pass, or the time is up.
+// finish repeats passes until one finds nothing left, an error is not transient, or the time is up.
 func (h *Handler) finish(ctx context.Context, work job, allowed time.Duration, log *slog.Logger) error {
 	ctx, cancel := context.WithTimeout(ctx, allowed)
 	defer cancel()
@@ -44,7 +44,7 @@ func (h *Handler) finish(ctx context.Context, work job, allowed time.Duration, l
 		case err == nil:
 			log.InfoContext(ctx, "removal is under way")
 		case awserr.Transient(err):
-			log.WarnContext(ctx, "trying again", "error", err)
+			log.WarnContext(ctx, "retrying", "error", err)
 		default:
 			return err
 		}

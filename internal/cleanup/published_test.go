@@ -104,13 +104,12 @@ func functionID(t *testing.T, stack localcloud.Stack, arn string) string {
 func deployedFunction(t *testing.T, cloud *localcloud.Cloud, properties map[string]any) lambdahost.Function {
 	code := properties["Code"].(map[string]any)
 	body, _ := cloud.Object(code["S3Bucket"].(string), code["S3Key"].(string))
-	function := lambdahost.Function{
+	if properties["Environment"] != nil {
+		t.Errorf("the function has environment variables, and so needs KMS: %v", properties["Environment"])
+	}
+	return lambdahost.Function{
 		Command: []string{unpack(t, body)}, Env: append(cloud.Environment(), "_HANDLER="+properties["Handler"].(string)),
 	}
-	if properties["Environment"] != nil {
-		function.Env = append(function.Env, "CLUSTERFORM_MODE=cleanup")
-	}
-	return function
 }
 
 // unpack keeps the mode that the zip gives the file.

@@ -2,6 +2,7 @@
 package nodes
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,10 +17,11 @@ import (
 	"clusterform/internal/aws/awserr"
 )
 
-const (
-	pageSize  = 1000
-	batchSize = 100
-)
+// pageSize bounds the memory of a listing. Each page is terminated with one call.
+const pageSize = 100
+
+// ErrUnknown marks an instance that EC2 does not know. It forgets one about an hour after its termination.
+var ErrUnknown = errors.New("EC2 does not know it")
 
 // EC2 is the part of the EC2 client that this package calls.
 type EC2 interface {
@@ -46,14 +48,14 @@ func (i Instance) ShuttingDown() bool { return i.State == string(types.InstanceS
 
 // Describe looks up one instance.
 func (c *Client) Describe(ctx context.Context, id string) (Instance, error) {
-	found, err := c.list(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}})
-	if err != nil {
+	out, err := c.api.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: []string{id}}, withoutInterfaces)
+	if err != nil && awserr.Code(err) != "InvalidInstanceID.NotFound" {
 		return Instance{}, awserr.Wrap(err, "describe instance %s", id)
 	}
-	if len(found) == 0 {
-		return Instance{}, fmt.Errorf("describe instance %s: EC2 does not know it", id)
+	if err != nil || len(instancesOf(out)) == 0 {
+		return Instance{}, fmt.Errorf("describe instance %s: %w", id, ErrUnknown)
 	}
-	return found[0], nil
+	return instancesOf(out)[0], nil
 }
 
 // Selector picks instances by their tags. Tags name a cluster and not its stack, so the caller must know that no
@@ -70,25 +72,47 @@ func (c *Client) Remaining(ctx context.Context, selector Selector) ([]string, er
 	return ids(alive), err
 }
 
-// Terminate starts to terminate the selected instances and returns the ids of all that are not gone yet. Call it
-// until it returns none: that also catches nodes that were launched meanwhile.
-func (c *Client) Terminate(ctx context.Context, selector Selector) ([]string, error) {
-	alive, err := c.Alive(ctx, selector)
-	if err != nil {
-		return nil, err
-	}
-	left := ids(alive)
-	running := slices.DeleteFunc(alive, Instance.ShuttingDown)
-	for batch := range slices.Chunk(ids(running), batchSize) {
-		if failure := c.terminate(ctx, batch); err == nil {
-			err = failure
-		}
-	}
-	return left, awserr.Wrap(err, "terminate the nodes of cluster %s", selector.Cluster)
+// Active reports whether any selected instance is pending or running.
+func (c *Client) Active(ctx context.Context, selector Selector) (active bool, err error) {
+	err = c.list(ctx, selector, []string{"pending", "running"}, func(page []Instance) bool {
+		active = len(page) > 0
+		return !active
+	})
+	return active, err
 }
 
-// terminate halves a batch that one instance has spoiled, by its termination protection or by vanishing, so that the
-// others still go.
+// Alive describes the selected instances that are not terminated yet.
+func (c *Client) Alive(ctx context.Context, selector Selector) (alive []Instance, err error) {
+	err = c.list(ctx, selector, notTerminated(), func(page []Instance) bool {
+		alive = append(alive, page...)
+		return true
+	})
+	return alive, err
+}
+
+// Terminate is TerminateAlive for a caller that needs only the ids.
+func (c *Client) Terminate(ctx context.Context, selector Selector) ([]string, error) {
+	alive, err := c.TerminateAlive(ctx, selector)
+	return ids(alive), err
+}
+
+// TerminateAlive starts to terminate the selected instances, and returns all that were not gone yet, as it found them.
+// It goes page by page, so a call that runs out of time still makes progress. Call it until it returns none: that
+// also catches nodes that were launched meanwhile.
+func (c *Client) TerminateAlive(ctx context.Context, selector Selector) (alive []Instance, err error) {
+	var failure error
+	err = c.list(ctx, selector, notTerminated(), func(page []Instance) bool {
+		alive = append(alive, page...)
+		for batch := range slices.Chunk(ids(slices.DeleteFunc(page, Instance.ShuttingDown)), pageSize) {
+			failure = cmp.Or(failure, c.terminate(ctx, batch))
+		}
+		return true
+	})
+	return alive, cmp.Or(err, awserr.Wrap(failure, "terminate the nodes of cluster %s", selector.Cluster))
+}
+
+// terminate halves a batch that EC2 refuses because one instance is protected or gone, so that the others are still
+// terminated.
 func (c *Client) terminate(ctx context.Context, batch []string) error {
 	_, err := c.api.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: batch})
 	vanished := awserr.Code(err) == "InvalidInstanceID.NotFound"
@@ -101,39 +125,41 @@ func (c *Client) terminate(ctx context.Context, batch []string) error {
 	return err
 }
 
-// Alive describes the selected instances that are not terminated yet.
-func (c *Client) Alive(ctx context.Context, selector Selector) ([]Instance, error) {
+func notTerminated() []string {
+	return []string{"pending", "running", "stopping", "stopped", "shutting-down"}
+}
+
+// list gives visit each page of the selected instances in those states, until it returns false.
+func (c *Client) list(ctx context.Context, selector Selector, states []string, visit func([]Instance) bool) error {
 	// EC2 reads * and ? in a filter as wildcards, which would select other clusters.
 	if selector.Cluster == "" || strings.ContainsAny(selector.Cluster, `*?\`) {
-		return nil, fmt.Errorf("list nodes: %q is not a cluster name", selector.Cluster)
+		return fmt.Errorf("list nodes: %q is not a cluster name", selector.Cluster)
 	}
-	filters := []types.Filter{
-		filter("tag:parallelcluster:cluster-name", selector.Cluster),
-		filter("instance-state-name", "pending", "running", "stopping", "stopped", "shutting-down"),
-	}
+	filters := []types.Filter{filter("tag:parallelcluster:cluster-name", selector.Cluster), filter("instance-state-name", states...)}
 	if selector.ComputeOnly {
 		filters = append(filters, filter("tag:parallelcluster:node-type", "Compute"))
 	}
-	found, err := c.list(ctx, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
-	// EC2 is eventually consistent, and a filter can lag behind the state that comes with an instance.
-	found = slices.DeleteFunc(found, func(i Instance) bool { return i.State == string(types.InstanceStateNameTerminated) })
-	return found, awserr.Wrap(err, "list the nodes of cluster %s", selector.Cluster)
-}
-
-func (c *Client) list(ctx context.Context, input *ec2.DescribeInstancesInput) ([]Instance, error) {
-	var found []Instance
-	for pages := ec2.NewDescribeInstancesPaginator(c.api, input); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
+	pages := ec2.NewDescribeInstancesPaginator(c.api, &ec2.DescribeInstancesInput{Filters: filters, MaxResults: aws.Int32(pageSize)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx, withoutInterfaces)
 		if err != nil {
-			return nil, err
+			return awserr.Wrap(err, "list the nodes of cluster %s", selector.Cluster)
 		}
-		for _, reservation := range page.Reservations {
-			for i := range reservation.Instances {
-				found = append(found, summarize(&reservation.Instances[i]))
-			}
+		// EC2 is eventually consistent, and a filter can lag behind the state that comes with an instance.
+		if !visit(slices.DeleteFunc(instancesOf(page), func(i Instance) bool { return i.State == string(types.InstanceStateNameTerminated) })) {
+			break
 		}
 	}
-	return found, nil
+	return nil
+}
+
+func instancesOf(out *ec2.DescribeInstancesOutput) (found []Instance) {
+	for _, reservation := range out.Reservations {
+		for i := range reservation.Instances {
+			found = append(found, summarize(&reservation.Instances[i]))
+		}
+	}
+	return found
 }
 
 func summarize(described *types.Instance) Instance {

@@ -1,6 +1,7 @@
 package nodes_test
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"testing"
@@ -43,7 +44,7 @@ func TestDescribe(t *testing.T) {
 	if err != nil || got.ID != id || got.Type != "m5.large" || got.State != "stopped" || got.PrivateIP == "" || !got.LaunchTime.Equal(launched) {
 		t.Errorf("got %+v, %v", got, err)
 	}
-	if _, err := client.Describe(t.Context(), "i-0aaaaaaaaaaaaaaaa"); err == nil || !strings.Contains(err.Error(), "i-0aaaaaaaaaaaaaaaa") {
+	if _, err := client.Describe(t.Context(), "i-0aaaaaaaaaaaaaaaa"); !errors.Is(err, nodes.ErrUnknown) || !strings.Contains(err.Error(), "i-0aaaaaaaaaaaaaaaa") {
 		t.Errorf("unknown instance: error = %v", err)
 	}
 }
@@ -119,5 +120,33 @@ func TestANameCannotSelectOtherClusters(t *testing.T) {
 		if _, err := client.Terminate(t.Context(), nodes.Selector{Cluster: name}); err == nil || len(running(cloud)) != 1 {
 			t.Errorf("%q: error = %v", name, err)
 		}
+	}
+}
+
+func TestActiveCountsOnlyPendingAndRunningNodes(t *testing.T) {
+	for state, want := range map[string]bool{"pending": true, "running": true, "stopped": false, "shutting-down": false} {
+		cloud, client := newAccount(t)
+		instance := node("hpc", "Compute")
+		instance.State = state
+		cloud.AddInstance(instance)
+		if got, err := client.Active(t.Context(), hpc); err != nil || got != want {
+			t.Errorf("%s: got %v, %v", state, got, err)
+		}
+	}
+}
+
+func TestAListingThatBreaksOffHasTerminatedItsFirstPages(t *testing.T) {
+	cloud, client := newAccount(t)
+	for range 150 {
+		cloud.AddInstance(node("hpc", "Compute"))
+	}
+	cloud.Before(func(call localcloud.Call) error {
+		if call.Input.Has("NextToken") {
+			return localcloud.ErrUnavailable
+		}
+		return nil
+	})
+	if _, err := client.Terminate(t.Context(), hpc); !awserr.Transient(err) || len(running(cloud)) != 50 {
+		t.Errorf("%d nodes are running, and the error is %v", len(running(cloud)), err)
 	}
 }

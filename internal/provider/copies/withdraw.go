@@ -3,6 +3,7 @@ package copies
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"clusterform/internal/aws/s3object"
 	"clusterform/internal/cluster/tags"
@@ -42,13 +43,14 @@ func (s Store) Withdraw(ctx context.Context, w Withdrawal) error {
 	})
 }
 
-type unshared struct{}
+type unshared struct{ keys sync.Map }
 
-func (unshared) Modify(_ context.Context, _ s3object.Location, change func(*Displaced)) (d Displaced, _ error) {
-	change(&d)
-	return d, nil
+func (u *unshared) Modify(_ context.Context, at s3object.Location, change func(*Displaced)) (Displaced, error) {
+	d, _ := u.keys.LoadOrStore(at, new(Displaced))
+	change(d.(*Displaced))
+	return *d.(*Displaced), nil
 }
 
-func (unshared) Uses(context.Context, tags.Identity, s3object.Location) (bool, error) {
+func (u *unshared) Uses(context.Context, tags.Identity, s3object.Location) (bool, error) {
 	return true, nil
 }
