@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"net/http"
 	"net/url"
 	"regexp"
 	"strings"
@@ -31,7 +30,6 @@ type bucket struct {
 
 type storage struct {
 	backend *s3mem.Backend
-	handler http.Handler
 	buckets map[string]*bucket
 }
 
@@ -41,9 +39,7 @@ func (t timeSource) Since(moment time.Time) time.Duration { return t.Now().Sub(m
 
 func newStorage(timer clock.Clock) *storage {
 	backend := s3mem.New(s3mem.WithTimeSource(timeSource{timer}))
-	// Requests are signed with the real time, whatever the clock says.
-	server := gofakes3.New(backend, gofakes3.WithTimeSource(timeSource{timer}), gofakes3.WithTimeSkewLimit(0))
-	return &storage{backend: backend, handler: server.Server(), buckets: map[string]*bucket{}}
+	return &storage{backend: backend, buckets: map[string]*bucket{}}
 }
 
 func (s *storage) add(b Bucket) {

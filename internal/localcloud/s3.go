@@ -131,11 +131,7 @@ func (s *storage) serve(w http.ResponseWriter, r *http.Request, call Call) error
 			return err
 		}
 	}
-	s.handler.ServeHTTP(w, r)
-	if exists, _ := s.backend.BucketExists(name); !exists {
-		delete(s.buckets, name)
-	}
-	return nil
+	return s.serveObjects(w, r, call)
 }
 
 func (s *storage) createBucket(name string, r *http.Request, call Call) error {
