@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -8,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
 	"clusterform/internal/aws/stack"
@@ -17,8 +19,8 @@ import (
 )
 
 type deleteOptions struct {
-	force, yes    bool
-	poll, timeout time.Duration
+	waitOptions
+	force bool
 }
 
 type deletion struct {
@@ -40,7 +42,8 @@ func (a *app) deleteCommand() *cobra.Command {
 		Use:   "delete NAME",
 		Short: "Delete a cluster with live progress, and say what blocks it",
 		Long: "Delete a cluster with live progress, and say what blocks it. This ends its jobs, and erases the storage\n" +
-			"whose DeletionPolicy is Delete. It asks first, and warns if a parent stack owns the cluster.",
+			"whose DeletionPolicy is Delete. It asks first, and warns if a parent stack owns the cluster. If the stack is\n" +
+			"already gone, it terminates the compute nodes that are left.",
 		Example:           "  clusterform delete hpc --region eu-west-1 --force",
 		Args:              takes(1, 1, "one cluster name"),
 		ValidArgsFunction: cobra.NoFileCompletions,
@@ -48,75 +51,84 @@ func (a *app) deleteCommand() *cobra.Command {
 			return a.delete(command.Context(), args[0], options)
 		},
 	}
-	flags := command.Flags()
-	flags.BoolVar(&options.force, "force", false, "clear what blocks the delete, as the property ForceDelete does")
-	flags.BoolVarP(&options.yes, "yes", "y", false, "do not ask first")
-	flags.DurationVar(&options.poll, "poll-interval", 5*time.Second, "how often to look at the stack")
-	flags.DurationVar(&options.timeout, "timeout", 2*time.Hour, "how long to wait in all")
+	command.Flags().BoolVar(&options.force, "force", false, "clear what blocks the delete, as the property ForceDelete does")
+	options.register(command, 2*time.Hour)
 	return command
 }
 
 func (a *app) delete(ctx context.Context, name string, options deleteOptions) error {
-	if options.poll <= 0 || options.timeout <= 0 {
-		return misuse("--poll-interval and --timeout must be above zero, as in 10s")
-	}
-	c, err := a.openCluster(ctx, name)
+	cfg, err := a.connect(ctx, a.region)
 	if err != nil {
 		return err
 	}
+	found, err := stack.New(cfg).Describe(ctx, name)
+	if err != nil {
+		return err
+	}
+	notFound := requireCluster(found, name, cfg.Region)
+	if found.Gone() {
+		return a.deleteLeftovers(ctx, cfg, name, options, notFound)
+	}
+	if notFound != nil {
+		return notFound
+	}
+	c := a.newCluster(cfg, found)
 	for _, warning := range c.deletionWarnings(ctx) {
 		a.log.line("%s %s", yellow.of("Warning:"), warning)
 	}
-	if !options.yes {
-		if err := a.confirm(ctx, c); err != nil {
-			return err
-		}
-	}
-	result, err := a.tearDown(ctx, c, options)
-	if err != nil {
+	if err := a.confirm(ctx, options.waitOptions, "Delete "+c.place()+", and end its jobs?"); err != nil {
 		return err
 	}
-	a.show(result, result.print)
-	if !result.Deleted {
-		return exitNo
-	}
-	return nil
-}
-
-func (a *app) confirm(ctx context.Context, c *cluster) error {
-	id, _ := stack.ParseID(c.ID)
-	question := fmt.Sprintf("Delete cluster %s in %s of account %s, and end its jobs? [y/N]", c.Name, id.Region, id.Account)
-	answer, err := a.ask(ctx, question, "pass --yes to delete without being asked")
-	if err == nil && !strings.EqualFold(answer, "y") && !strings.EqualFold(answer, "yes") {
-		return refusal("cluster %s is not deleted", c.Name)
-	}
-	return err
-}
-
-func (a *app) tearDown(ctx context.Context, c *cluster, options deleteOptions) (deletion, error) {
-	work := teardown.New(c.aws, c.ID, teardown.Options{
-		Token: "clusterform-" + rand.Text(), Force: options.force, ForceAdvice: "To have that done for you, run this again with --force.",
-		Poll: options.poll, Clock: clock.System{}, Log: c.log, Diagnosis: c.diagnosis,
-		OnEvent: func(event stack.Event) { printEvent(a.log, event.Resource) },
-	})
 	a.log.line("Deleting cluster %s, which is %s.", c.Name, string(c.Status))
+	work := a.teardownOptions(options)
+	work.Diagnosis = c.diagnosis
+	return a.tearDown(ctx, c.Name, teardown.New(cfg, c.ID, work), options)
+}
+
+// deleteLeftovers terminates the compute nodes that have outlived their stack. If there are none, it returns notFound.
+func (a *app) deleteLeftovers(ctx context.Context, cfg aws.Config, name string, options deleteOptions, notFound error) error {
+	// A pattern would select the nodes of other clusters.
+	if strings.ContainsAny(name, `*?\:`) {
+		return notFound
+	}
+	left, err := countComputeNodes(ctx, cfg, name)
+	if err != nil || left == 0 {
+		return cmp.Or(err, notFound)
+	}
+	a.log.line("The stack of cluster %s is gone, and has left %s.", name, count(left, "compute node"))
+	if err := a.confirm(ctx, options.waitOptions, "Terminate the nodes of cluster "+name+" in "+cfg.Region+"?"); err != nil {
+		return err
+	}
+	return a.tearDown(ctx, name, teardown.Leftovers(cfg, name, a.teardownOptions(options)), options)
+}
+
+func (a *app) teardownOptions(options deleteOptions) teardown.Options {
+	return teardown.Options{
+		Token: "clusterform-" + rand.Text(), Force: options.force, ForceAdvice: "To have that done for you, run this again with --force.",
+		Poll: options.poll, Clock: clock.System{}, Log: a.warningLog(),
+		OnEvent: func(event stack.Event) { printEvent(a.log, event.Resource) },
+	}
+}
+
+func (a *app) tearDown(ctx context.Context, name string, work *teardown.Deletion, options deleteOptions) error {
 	bounded, cancel := context.WithTimeout(ctx, options.timeout)
 	defer cancel()
 	err := work.Run(bounded)
-	result := deletion{Cluster: c.Name, Deleted: err == nil, Problems: []diagnosis.Problem{}, LeftBehind: []leftover{}}
+	result := deletion{Cluster: name, Deleted: err == nil, Problems: []diagnosis.Problem{}, LeftBehind: []leftover{}}
 	switch problem, blocked := errors.AsType[diagnosis.Problem](err); {
 	case blocked:
 		result.Problems = append(result.Problems, problem)
 	case err != nil && bounded.Err() != nil:
-		a.log.line("CloudFormation may still be deleting the stack. See clusterform doctor %s.", c.Name)
-		return result, fmt.Errorf("stopped waiting after %s", options.timeout)
+		a.log.line("CloudFormation may still be deleting the stack. See clusterform doctor %s.", name)
+		return fmt.Errorf("stopped waiting after %s", options.timeout)
 	case err != nil:
-		return result, err
+		return err
 	}
 	for _, left := range work.LeftBehind(ctx) {
 		result.LeftBehind = append(result.LeftBehind, leftover{left.LogicalID, left.Type, left.PhysicalID})
 	}
-	return result, nil
+	a.show(result, result.print)
+	return exitUnless(result.Deleted)
 }
 
 func printEvent(p *printer, r stack.Resource) {

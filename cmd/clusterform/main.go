@@ -1,5 +1,5 @@
-// Clusterform checks, compares and renders ParallelCluster configs before a deploy, and diagnoses and deletes
-// clusters after one. It runs the same code as the function.
+// Clusterform checks, compares and renders ParallelCluster configs before a deploy, and lists, stops, diagnoses and
+// deletes clusters after one. It runs the same code as the function.
 package main
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"clusterform/internal/buildinfo"
-	"clusterform/internal/config"
+	"clusterform/internal/release"
 )
 
 // app is the global flags and the terminal, which every command shares.
@@ -57,11 +57,11 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:           "clusterform",
 		Short:         "Check ParallelCluster configs before a deploy, and look after clusters afterwards",
 		Long:          "Check ParallelCluster configs before a deploy, and look after clusters afterwards.\n\n" + exitCodeHelp,
-		Version:       buildinfo.Version() + ", for ParallelCluster " + config.Version + " by default",
+		Version:       buildinfo.Version() + ", for ParallelCluster " + release.Default().Version + " by default",
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.SetVersionTemplate("clusterform " + root.Version + "\n")
+	// No Set*Template call: any one links text/template's reflection, which keeps every SDK method and doubles the binary.
 	root.SetFlagErrorFunc(withNearestFlag)
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.region, "region", "", "AWS region (default: the config's, else $AWS_REGION or the profile's)")
@@ -70,6 +70,7 @@ func (a *app) rootCommand() *cobra.Command {
 	a.output.complete(root, "output")
 	root.AddCommand(a.reviewCommands()...)
 	root.AddCommand(a.operationCommands()...)
+	root.AddCommand(a.releasesCommand())
 	refuseUnknownTopics(root)
 	return root
 }

@@ -1,12 +1,14 @@
 package main
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
 	"regexp"
 	"strings"
+	"text/tabwriter"
 	"unicode"
 
 	"golang.org/x/term"
@@ -83,6 +85,17 @@ func (p *printer) indented(margin int, text string) {
 	for line := range strings.Lines(text) {
 		p.line("%s%s", strings.Repeat(" ", margin), strings.TrimRight(line, "\r\n"))
 	}
+}
+
+// table aligns the cells of rows in columns.
+func (p *printer) table(rows [][]string) {
+	var text bytes.Buffer
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintln(columns, harmless(strings.Join(row, "\t")))
+	}
+	_ = columns.Flush() // A buffer takes every write.
+	p.write(text.Bytes())
 }
 
 func (p *printer) json(value any) {

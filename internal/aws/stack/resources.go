@@ -72,3 +72,25 @@ func (c *Client) Resources(ctx context.Context, id string, match func(Resource) 
 	}
 	return found, nil
 }
+
+// Holders returns the resources, of the region's stacks, that have this PhysicalResourceId.
+func (c *Client) Holders(ctx context.Context, physicalID string) ([]Resource, error) {
+	out, err := c.api.DescribeStackResources(ctx, &cloudformation.DescribeStackResourcesInput{PhysicalResourceId: &physicalID})
+	if missing(err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, awserr.Wrap(err, "find the stack that holds %s", nameOf(physicalID))
+	}
+	var found []Resource
+	// The answer has that resource's siblings too.
+	for _, r := range out.StackResources {
+		if aws.ToString(r.PhysicalResourceId) == physicalID {
+			found = append(found, Resource{
+				StackID: aws.ToString(r.StackId), LogicalID: aws.ToString(r.LogicalResourceId), PhysicalID: physicalID,
+				Type: aws.ToString(r.ResourceType), Status: string(r.ResourceStatus),
+			})
+		}
+	}
+	return found, nil
+}

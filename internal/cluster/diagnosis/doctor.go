@@ -8,10 +8,61 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
 	"clusterform/internal/aws/stack"
+	"clusterform/internal/cluster/fleet"
 )
 
-// Doctor returns what is wrong with a stack, or what it is waiting for. It returns nothing for a healthy one.
-func (c *Client) Doctor(ctx context.Context, s *stack.Stack) ([]Problem, error) {
+// Report is the state of a cluster.
+type Report struct {
+	// Problems is empty for a healthy cluster.
+	Problems []Problem
+	// Notes are sentences about what is not wrong but worth knowing, or was not checked.
+	Notes []string
+	// HeadNode is an EC2 state. It and Fleet are empty where the cluster has none.
+	HeadNode string
+	Fleet    fleet.Status
+}
+
+// Note adds a note.
+func (r *Report) Note(format string, args ...any) {
+	r.Notes = append(r.Notes, Sentences(Printable(fmt.Sprintf(format, args...))))
+}
+
+// Doctor finds what is wrong with a cluster, or what it is waiting for.
+func (c *Client) Doctor(ctx context.Context, s *stack.Stack) (report Report, err error) {
+	report.Problems, err = c.examineStack(ctx, s)
+	if err == nil && !creating(s) && !s.Deleting() {
+		c.examineNodes(ctx, s, &report)
+	}
+	return report, err
+}
+
+// Parent returns why the latest operation of a cluster's parent stack failed, if it did.
+func (c *Client) Parent(ctx context.Context, s *stack.Stack) ([]Problem, error) {
+	if !unsuccessful(s) {
+		return nil, nil
+	}
+	events, err := c.stacks.Events(ctx, s.ID, stack.Event.Starts)
+	if err != nil {
+		return nil, err
+	}
+	// A custom resource's reason has its own advice.
+	failure, _ := c.Failure(ctx, s, events)
+	problems := []Problem{{Cause: failure.Cause}}
+	if s.Status != types.StackStatusUpdateRollbackFailed {
+		return problems, nil
+	}
+	stuck := Problem{Cause: c.Status(s), Advice: "Correct that, then run `" + Command(s, "continue-update-rollback") + "`."}
+	if first, found := c.firstFailed(ctx, stack.LatestRollback(events)); found && first.invalid == nil {
+		stuck.Cause = "The rollback failed too. " + c.describe(s, first.Resource)
+	}
+	return append(problems, stuck), nil
+}
+
+func unsuccessful(s *stack.Stack) bool {
+	return strings.Contains(string(s.Status), "ROLLBACK") || strings.HasSuffix(string(s.Status), "_FAILED")
+}
+
+func (c *Client) examineStack(ctx context.Context, s *stack.Stack) ([]Problem, error) {
 	events, err := c.stacks.Events(ctx, s.ID, stack.Event.Starts)
 	if err != nil {
 		return nil, err
@@ -22,7 +73,7 @@ func (c *Client) Doctor(ctx context.Context, s *stack.Stack) ([]Problem, error) 
 	var problems []Problem
 	failure, failed := c.Failure(ctx, s, events)
 	// Failed deletions in an update's clean-up leave the stack healthy, and resources behind.
-	if failed || strings.Contains(string(s.Status), "ROLLBACK") || strings.HasSuffix(string(s.Status), "_FAILED") {
+	if failed || unsuccessful(s) {
 		problems = append(problems, failure)
 	}
 	switch {

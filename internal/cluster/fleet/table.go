@@ -34,23 +34,39 @@ func New(cfg aws.Config, now func() time.Time) *Table {
 	return &Table{db: dynamodb.NewFromConfig(cfg), now: now}
 }
 
-// Status reads a cluster's fleet state. It is Unknown until the head node has published one.
+// State is a fleet's status, and when that was written. Since is zero if the table does not say.
+type State struct {
+	Status Status
+	Since  time.Time
+}
+
+// Status reads a cluster's fleet status. It is Unknown until the head node has published one.
 func (t *Table) Status(ctx context.Context, cluster string) (Status, error) {
+	state, err := t.Read(ctx, cluster)
+	return state.Status, err
+}
+
+// Read is Status with its time.
+func (t *Table) Read(ctx context.Context, cluster string) (State, error) {
+	state := State{Status: Unknown}
 	out, err := t.db.GetItem(ctx, &dynamodb.GetItemInput{
 		TableName: aws.String(tablePrefix + cluster), Key: key(), ConsistentRead: aws.Bool(true),
 	})
 	if _, missing := errors.AsType[*types.ResourceNotFoundException](err); missing {
-		return Unknown, nil
+		return state, nil
 	}
 	if err != nil {
-		return Unknown, awserr.Wrap(err, "read the fleet's status from table %s%s", tablePrefix, cluster)
+		return state, awserr.Wrap(err, "read the fleet's status from table %s%s", tablePrefix, cluster)
 	}
 	if data, ok := out.Item[dataField].(*types.AttributeValueMemberM); ok {
 		if status, ok := data.Value[statusField].(*types.AttributeValueMemberS); ok {
-			return Status(status.Value), nil
+			state.Status = Status(status.Value)
+		}
+		if since, ok := data.Value[timeField].(*types.AttributeValueMemberS); ok {
+			state.Since, _ = time.Parse(timeLayout, since.Value)
 		}
 	}
-	return Unknown, nil
+	return state, nil
 }
 
 // Set asks the head node for Running or Stopped, without waiting. It does nothing if the fleet is heading there.

@@ -103,7 +103,7 @@ func (d *Deletion) clearRoles(ctx context.Context, s *stack.Stack, holding []sta
 		switch {
 		case err == nil:
 			cleared = true
-			d.Log.WarnContext(ctx, "removed from a role", "role", addition.Role, "kind", addition.Kind, "name", addition.Name)
+			d.Log.WarnContext(ctx, "removed from a role", "role", addition.Role, "addition", string(addition.Kind)+" "+addition.Name)
 		case s.Busy() && !awserr.Transient(err):
 			// The last resort needs DELETE_FAILED, which is an hour away.
 			return false, diagnosis.Blocked(s, additions, diagnosis.Sentences("Could not "+err.Error(), diagnosis.Remedy(err.Error())))
