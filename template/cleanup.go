@@ -12,11 +12,11 @@ func (c *cluster) addCleanup(queues *cfn.Resource) []*cfn.Resource {
 		allow("EraseArtifacts", "s3", "DeleteObject DeleteObjectVersion ListBucket ListBucketVersions", c.artifactARNs()...),
 		allow("FindNodes", "ec2", "DescribeInstances", "*"),
 		c.terminateGrant())
-	c.addJob("CleanupResourcesS3BucketCustomResource", function, cfn.Map{
+	c.addCustomResource("CleanupResourcesS3BucketCustomResource", function, cfn.Map{
 		"Action": "DELETE_S3_ARTIFACTS", "ResourcesS3Bucket": c.Bucket, "ArtifactS3RootDirectory": c.Directory,
 	}).OnRemoval(config.Delete)
 	// A security group or a placement group cannot be deleted while nodes are in it.
-	fleet := c.addJob(cfn.LogicalID("ComputeFleet", "TerminateComputeFleetCustomResource"), function, cfn.Map{
+	fleet := c.addCustomResource(cfn.LogicalID("ComputeFleet", "TerminateComputeFleetCustomResource"), function, cfn.Map{
 		"Action": "TERMINATE_EC2_INSTANCES", "StackName": c.Name,
 	}).DependsOn(c.groups.compute, queues)
 	if c.Config.Scheduling.SlurmSettings.DNS.DisableManagedDNS {
@@ -24,12 +24,12 @@ func (c *cluster) addCleanup(queues *cfn.Resource) []*cfn.Resource {
 	}
 	function = c.addFunction("CleanupRoute53",
 		allow("EraseRecords", "route53", "ChangeResourceRecordSets ListResourceRecordSets", c.zoneARN()))
-	return []*cfn.Resource{fleet, c.addJob("CleanupRoute53CustomResource", function, cfn.Map{
+	return []*cfn.Resource{fleet, c.addCustomResource("CleanupRoute53CustomResource", function, cfn.Map{
 		"Action": "DELETE_DNS_RECORDS", "ClusterHostedZone": c.zone, "ClusterDNSDomain": c.domain,
 	})}
 }
 
-func (c *cluster) addJob(id string, function *cfn.Resource, properties cfn.Map) *cfn.Resource {
+func (c *cluster) addCustomResource(id string, function *cfn.Resource, properties cfn.Map) *cfn.Resource {
 	properties["ServiceToken"] = function.Attr("Arn")
 	return c.root.Add(id, "AWS::CloudFormation::CustomResource", properties)
 }

@@ -34,7 +34,8 @@ type nestedStack struct {
 	path string
 }
 
-// Compile returns a cluster's templates. For an update it keeps whatever the deployed stack could not survive losing.
+// Compile returns a cluster's templates. An update keeps the deployed value of each property whose change would replace
+// the head node or managed storage.
 func Compile(in Input) (Output, error) {
 	deployed, err := parseDeployed(in.Deployed)
 	if err != nil {
@@ -133,7 +134,7 @@ func (c *cluster) render() (Output, error) {
 	return out, nil
 }
 
-// templateFile blames the subject for a template that CloudFormation would refuse.
+// templateFile renders a template. If it passes a CloudFormation limit, the error starts with the subject.
 func (c *cluster) templateFile(t *cfn.Template, folder, subject string) (File, error) {
 	// The release's interface has unused parameters, fixed zones, log groups with one removal policy, and ports in rules
 	// for all protocols.

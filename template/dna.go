@@ -70,22 +70,22 @@ func (c *cluster) clusterDNA() cfn.Map {
 
 // dna describes each kind of storage in parallel lists.
 func (all mounts) dna() cfn.Map {
-	directory := func(m *mount) any { return m.config.MountDir }
+	mountDir := func(m *mount) any { return m.config.MountDir }
 	arrays, nfs, others := all.of(raid), all.of(efs), all.of(fsx)
 	level := ""
 	for _, array := range arrays {
 		level = strconv.Itoa(array.config.EBS.RAID.Type)
 	}
 	return cfn.Map{
-		"ebs_shared_dirs":            all.of(ebs).column(directory),
-		"raid_shared_dir":            arrays.column(directory),
+		"ebs_shared_dirs":            all.of(ebs).column(mountDir),
+		"raid_shared_dir":            arrays.column(mountDir),
 		"raid_type":                  level,
-		"efs_shared_dirs":            nfs.column(directory),
+		"efs_shared_dirs":            nfs.column(mountDir),
 		"efs_fs_ids":                 cfn.Join(",", nfs.ids()),
 		"efs_encryption_in_transits": nfs.column(func(m *mount) any { return strconv.FormatBool(m.config.EFS.EncryptionInTransit) }),
 		"efs_iam_authorizations":     nfs.column(func(m *mount) any { return strconv.FormatBool(m.config.EFS.IAMAuthorization) }),
 		"efs_access_point_ids":       nfs.column(func(m *mount) any { return cmp.Or(m.config.EFS.AccessPointID, "none") }),
-		"fsx_shared_dirs":            others.column(directory),
+		"fsx_shared_dirs":            others.column(mountDir),
 		"fsx_fs_ids":                 cfn.Join(",", others.ids()),
 		"fsx_fs_types":               others.column(func(m *mount) any { return m.fsx.fileSystemType }),
 		"fsx_dns_names":              others.column(func(m *mount) any { return m.fsx.dnsName }),
@@ -102,7 +102,7 @@ func nodeDNA(launchTemplateID string, proxy config.Proxy, ephemeral config.Ephem
 	}
 }
 
-func desktopDNA(dcv config.DCV, server string) cfn.Map {
+func dcvDNA(dcv config.DCV, server string) cfn.Map {
 	attributes := cfn.Map{"dcv_enabled": "false", "dcv_port": none}
 	if dcv.Present() {
 		attributes["dcv_port"] = dcv.Port
@@ -116,7 +116,7 @@ func desktopDNA(dcv config.DCV, server string) cfn.Map {
 func (c *cluster) headDNA() cfn.Map {
 	head := c.Config.HeadNode
 	return dna(c.clusterDNA(), nodeDNA(boot.HeadLaunchTemplate, head.Networking.Proxy, head.LocalStorage.EphemeralVolume),
-		desktopDNA(head.DCV, "head_node"), cfn.Map{
+		dcvDNA(head.DCV, "head_node"), cfn.Map{
 			"node_type":                      headNodeName,
 			"volume":                         cfn.Join(",", c.mounts.of(ebs).ids()),
 			"raid_vol_ids":                   cfn.Join(",", c.mounts.of(raid).ids()),
@@ -201,6 +201,6 @@ func (c *cluster) loginDNA(pool *config.Pool, launchTemplateID string) cfn.Map {
 			"generate_ssh_keys_for_users": strconv.FormatBool(directory.GenerateSSHKeysForUsers),
 		}),
 		nodeDNA(launchTemplateID, pool.Networking.Proxy, config.EphemeralVolume{}),
-		desktopDNA(pool.DCV, "login_node"),
+		dcvDNA(pool.DCV, "login_node"),
 		cfn.Map{"pool_name": pool.Name})
 }

@@ -22,7 +22,7 @@ func Replacements(deployed *config.Cluster, in Input) ([]Replacement, error) {
 	return found, err
 }
 
-// headNodeReplacements blames a changed fingerprint on each field that changes it when it alone is put back.
+// headNodeReplacements names each field that changes the fingerprint when it alone is reverted.
 func (in Input) headNodeReplacements(deployed *config.Cluster) (found []Replacement, err error) {
 	requested, err := in.headFingerprint(in.Config)
 	if err != nil {

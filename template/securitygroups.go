@@ -55,7 +55,7 @@ func usersIngress(sshSource string, dcv config.DCV) []cfn.Map {
 }
 
 // addComputeGroup names the group itself in both directions, as EFA requires. An egress rule removes the group's
-// default one, so the way out is restored after it.
+// default one, so outbound access is added back after it.
 func (c *cluster) addComputeGroup() *cfn.Resource {
 	group := c.addGroup(c.root, "ComputeSecurityGroup", "Allow access to compute nodes", nil)
 	inbound.add(c.root, group.ID+"Ingress", group.Ref(), group.Ref(), allTraffic())
@@ -132,7 +132,7 @@ func (c *cluster) ownLoginGroups() (groups []any) {
 }
 
 // addStorageGroup declares the group of a managed file system, and returns it with its rules. Login nodes reach only
-// its one port. The rules between the file system's own servers share its fate, so that a retained one keeps working.
+// its one port. The rules between the file system's own servers have its DeletionPolicy, so that a retained one keeps working.
 func (c *cluster) addStorageGroup(m *mount, port int) (group *cfn.Resource, rules []*cfn.Resource) {
 	policy := m.config.DeletionPolicy()
 	description := "Allow access to SharedStorageType." + string(m.kind) + " file system " + m.logicalID()

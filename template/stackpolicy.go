@@ -13,12 +13,12 @@ func stackPolicy() string {
 // UpdatePolicy lets the launch template's metadata change, which is how the head node learns of an update.
 func UpdatePolicy() string { return policyText() }
 
-func policyText(further ...cfn.Map) string {
+func policyText(more ...cfn.Map) string {
 	statements := []cfn.Map{
 		{"Effect": "Allow", "Principal": "*", "Action": "Update:*", "Resource": "*"},
 		denyUpdates(headNodeName, "Update:Replace", "Update:Delete"),
 	}
-	return string(cfn.JSON(cfn.Map{"Statement": append(statements, further...)}))
+	return string(cfn.JSON(cfn.Map{"Statement": append(statements, more...)}))
 }
 
 func denyUpdates(id string, actions ...string) cfn.Map {

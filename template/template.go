@@ -30,7 +30,7 @@ type Input struct {
 	// Bucket and Directory are where the cluster's files go.
 	Bucket, Directory string
 	Program           Program
-	// CapacityTypesChecked says that CapacityTypeValidator is not suppressed, which leaves a trace in the node files.
+	// CapacityTypesChecked says that CapacityTypeValidator is not suppressed, which changes instance-types-data.json.
 	CapacityTypesChecked bool
 	// Now names the log group and the head node's wait condition.
 	Now time.Time
@@ -63,7 +63,7 @@ type Output struct {
 	Nested []File
 	// Tags are the stack's.
 	Tags map[string]string
-	// StackPolicy guards the head node against other tools. UpdatePolicy stands in for it during an update.
+	// StackPolicy guards the head node against other tools. UpdatePolicy overrides it during an update.
 	StackPolicy, UpdatePolicy string
 }
 

@@ -55,7 +55,7 @@ func TestWaitConditionIsAlwaysLater(t *testing.T) {
 	}
 }
 
-// foreignTemplate stands for one that another tool wrote.
+// foreignTemplate is one that another tool wrote.
 const foreignTemplate = `
 Resources:
   CloudWatchLogGroup:

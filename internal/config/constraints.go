@@ -87,15 +87,15 @@ func (t *CapacityReservationTarget) check(d *decoder) {
 	}
 }
 
-func (d *decoder) checkFirewall(networking Section) {
+func (d *decoder) checkSecurityGroups(networking Section) {
 	d.excludes(networking, "SecurityGroups", "AdditionalSecurityGroups")
 }
 
-func (n *HeadNodeNetworking) check(d *decoder) { d.checkFirewall(n.Section) }
+func (n *HeadNodeNetworking) check(d *decoder) { d.checkSecurityGroups(n.Section) }
 
-func (n *QueueNetworking) check(d *decoder) { d.checkFirewall(n.Section) }
+func (n *QueueNetworking) check(d *decoder) { d.checkSecurityGroups(n.Section) }
 
-func (n *PoolNetworking) check(d *decoder) { d.checkFirewall(n.Section) }
+func (n *PoolNetworking) check(d *decoder) { d.checkSecurityGroups(n.Section) }
 
 func (i *NodeIAM) check(d *decoder) {
 	d.excludes(i.Section, "InstanceProfile", "InstanceRole", "AdditionalIamPolicies", "S3Access")

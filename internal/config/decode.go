@@ -147,11 +147,11 @@ func (d *decoder) unknownKeys(section *Field, node *document.Node, path string) 
 // adviceOn looks for the usual causes of an unknown key: another release, a typo, and a level of indentation too many
 // or too few.
 func (f *Field) adviceOn(key string) (advice, meant string) {
-	if field := find(f.foreign, key); field != nil && field.batch {
+	if field := find(f.unsupported, key); field != nil && field.batch {
 		return "it needs Scheduler: awsbatch, and ApiUrl", ""
 	} else if field != nil {
 		return f.otherRelease(func(section *Field) bool { return section.has(key) }) +
-			"; remove it, or make the cluster with a Version that has it", ""
+			"; remove it, or give a new cluster a Version that has it", ""
 	}
 	if meant = suggest.Nearest(key, f.keys()); meant != "" {
 		return "did you mean " + meant + "?", meant

@@ -42,9 +42,9 @@ type Field struct {
 	Hidden   bool
 	Fields   []*Field
 
-	// foreign holds the fields of this section that belong to other releases, or that only the API builder supports.
-	foreign []*Field
-	release *release.Release
+	// unsupported holds the fields of this section that belong to other releases, or that only the API builder supports.
+	unsupported []*Field
+	release     *release.Release
 	// path has no list indexes, as in Scheduling.SlurmQueues.Name.
 	path string
 	// batch marks a key of AWS Batch that the release has.
@@ -87,7 +87,7 @@ func (f *Field) Child(key string) *Field {
 	if f == nil {
 		return nil
 	}
-	return cmp.Or(find(f.Fields, key), find(f.foreign, key))
+	return cmp.Or(find(f.Fields, key), find(f.unsupported, key))
 }
 
 func find(fields []*Field, key string) *Field {
@@ -124,11 +124,11 @@ func (f *Field) declareFields(section reflect.Type, index []int, rules sectionRu
 			own, _ := parseRules(member.Tag.Get("update"))
 			f.declareFields(member.Type, member.Index, sectionRules{"*": cmp.Or(own, rules["*"])}, "")
 		case !f.release.Has(release.Span{Since: member.Tag.Get("since"), Until: member.Tag.Get("until")}):
-			f.foreign = append(f.foreign, f.declare(key, member, rules))
+			f.unsupported = append(f.unsupported, f.declare(key, member, rules))
 		case member.Name == "_":
 			field := f.declare(key, member, rules)
 			field.batch = true
-			f.foreign = append(f.foreign, field)
+			f.unsupported = append(f.unsupported, field)
 		default:
 			f.Fields = append(f.Fields, f.declare(key, member, rules))
 		}

@@ -36,12 +36,6 @@ func decode(node *document.Node) (*config.Cluster, error) {
 	return config.DecodeFor(release.Default(), node)
 }
 
-func eachRelease(t *testing.T, check func(*testing.T, *release.Release)) {
-	for _, r := range release.All() {
-		t.Run(r.Version, func(t *testing.T) { check(t, r) })
-	}
-}
-
 // declarations returns every field of a release by its path without list indexes.
 func declarations(r *release.Release) map[string]*config.Field {
 	all := map[string]*config.Field{}

@@ -29,7 +29,7 @@ type PoolNetworking struct {
 	Proxy     Proxy    `update:"pool-stop *=supported"`
 }
 
-// PoolSSH says who can log in to a pool. Both fields default to the head node's.
+// PoolSSH says who can log in to a pool. Its fields default to the head node's.
 type PoolSSH struct {
 	Section
 	KeyName    string `until:"3.15.0"`

@@ -2,7 +2,8 @@ package config
 
 // The sections in this file are shared by the head node, the queues and the login node pools.
 
-// Firewall is the security groups of a node. SecurityGroups replaces the cluster's own group.
+// Firewall is the SecurityGroups and AdditionalSecurityGroups of a node.
+// SecurityGroups replaces the cluster's own group.
 type Firewall struct {
 	AdditionalSecurityGroups []string `format:"security-group"`
 	SecurityGroups           []string `format:"security-group"`

@@ -5,7 +5,7 @@ type Rule string
 
 // The rules, as the update tag spells them.
 const (
-	// Ignored marks a section whose fields are judged one by one even when it comes or goes as a whole,
+	// Ignored marks a section whose fields are judged one by one even when it is added or removed as a whole,
 	// and a field that the head node need not be told about.
 	Ignored     Rule = "ignored"
 	Supported   Rule = "supported"

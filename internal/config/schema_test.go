@@ -36,17 +36,17 @@ func unusedFields(t *testing.T, r *release.Release, configs []*document.Node) ma
 }
 
 func TestTheCreateCasesCoverTheSchema(t *testing.T) {
-	eachRelease(t, func(t *testing.T, r *release.Release) {
+	for _, r := range release.All() {
 		cases := slices.DeleteFunc(createCases(t), func(node *document.Node) bool {
 			_, err := config.DecodeFor(r, node)
 			return err != nil && strings.Contains(err.Error(), "this config is read as")
 		})
 		for path := range unusedFields(t, r, cases) {
 			if _, below, isAction := strings.Cut(path, ".OnNode"); !isAction || !strings.Contains(below, ".") {
-				t.Errorf("no case in conformance/cases/create has %s", path)
+				t.Errorf("no case in conformance/cases/create has %s for %s", path, r)
 			}
 		}
-	})
+	}
 }
 
 func TestTheMixesCoverTheSchema(t *testing.T) {

@@ -30,7 +30,7 @@ func Field(text any, separator string, index int) Map {
 	return Map{"Fn::Select": []any{index, Map{"Fn::Split": []any{separator, text}}}}
 }
 
-// Concat joins strings and intrinsic functions, and gives a plain string where it can. It stands in for Fn::Sub,
+// Concat joins strings and intrinsic functions, and gives a plain string where it can. It replaces Fn::Sub,
 // which would read ${…} in users' text.
 func Concat(parts ...any) any {
 	var text concatenation

@@ -6,9 +6,9 @@ import (
 	"clusterform/template/cfn"
 )
 
-// addDashboard orders the sections as one looks for a fault: alarms, the fleet, the head node, storage, then the logs.
+// addDashboard orders the sections as one troubleshoots: alarms, the fleet, the head node, storage, then the logs.
 func (c Cluster) addDashboard(t *cfn.Template, alarms []*cfn.Resource, health []healthGroup) {
-	b := &board{region: c.Region}
+	b := &layout{region: c.Region}
 	drawAlarms(b, alarms)
 	c.drawFleet(b, health)
 	c.drawHeadNode(b)
@@ -22,7 +22,7 @@ func (c Cluster) addDashboard(t *cfn.Template, alarms []*cfn.Resource, health []
 	})
 }
 
-func drawAlarms(b *board, alarms []*cfn.Resource) {
+func drawAlarms(b *layout, alarms []*cfn.Resource) {
 	if len(alarms) == 0 {
 		return
 	}
@@ -33,7 +33,7 @@ func drawAlarms(b *board, alarms []*cfn.Resource) {
 	b.row(2, widget{"alarm", cfn.Map{"title": "Alarms", "alarms": arns}})
 }
 
-func (c Cluster) drawFleet(b *board, health []healthGroup) {
+func (c Cluster) drawFleet(b *layout, health []healthGroup) {
 	if len(health) == 0 {
 		return
 	}
@@ -52,15 +52,15 @@ func (c Cluster) drawFleet(b *board, health []healthGroup) {
 	b.row(panelHeight, graphs...)
 }
 
-func (c Cluster) drawHeadNode(b *board) {
+func (c Cluster) drawHeadNode(b *layout) {
 	var graphs []widget
 	for _, m := range c.headMetrics() {
-		var limit mark
+		var limit annotation
 		switch {
 		case m.heartbeat:
-			limit = mark{"Alarm below", m.threshold}
+			limit = annotation{"Alarm below", m.threshold}
 		case c.Config.Monitoring.Alarms.Enabled:
-			limit = mark{"Alarm above", m.threshold}
+			limit = annotation{"Alarm above", m.threshold}
 		}
 		line := series{namespace: m.namespace, metric: m.metric, dimensions: m.dimensions, label: "Peak", stat: "Maximum"}
 		graphs = append(graphs, graph(m.title, limit, line))
@@ -70,15 +70,15 @@ func (c Cluster) drawHeadNode(b *board) {
 		b.row(panelHeight, row...)
 	}
 
-	instance := subjects{"AWS/EC2", []subject{{dimensions: []any{"InstanceId", c.HeadNode.Ref()}}}}
+	instance := metricSources{"AWS/EC2", []metricSource{{dimensions: []any{"InstanceId", c.HeadNode.Ref()}}}}
 	b.row(panelHeight,
-		instance.rates("Network (bytes/s)", reading{"NetworkIn", "In"}, reading{"NetworkOut", "Out"}),
+		instance.rates("Network (bytes/s)", labeledMetric{"NetworkIn", "In"}, labeledMetric{"NetworkOut", "Out"}),
 		instance.readWrite("All EBS volumes (bytes/s)", "EBSReadBytes", "EBSWriteBytes"),
 		instance.readWrite("All EBS volumes (operations/s)", "EBSReadOps", "EBSWriteOps"))
 }
 
 // drawLogs relies on the names of the log streams: host name, instance id and log, joined by dots.
-func (c Cluster) drawLogs(b *board) {
+func (c Cluster) drawLogs(b *layout) {
 	if c.LogGroup == nil {
 		return
 	}

@@ -24,7 +24,7 @@ type healthGroup struct {
 	unit, stat string
 	metrics    []healthMetric
 	// limit is drawn as a line, if it has a label.
-	limit mark
+	limit annotation
 }
 
 func (c Cluster) healthGroups() []healthGroup {
@@ -103,7 +103,7 @@ func idleTime(scaledownMinutes int) healthGroup {
 	}}}
 	// With -1, idle nodes are kept.
 	if scaledownMinutes >= 0 {
-		group.limit = mark{"ScaledownIdletime", scaledownMinutes * 60}
+		group.limit = annotation{"ScaledownIdletime", scaledownMinutes * 60}
 	}
 	return group
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // draw gives each file system a row of its own: throughput, operations, and what it can run out of.
-func (s Storage) draw(b *board) {
+func (s Storage) draw(b *layout) {
 	var graphs []widget
 	switch s.Config.StorageType {
 	case config.EBS:
@@ -23,35 +23,35 @@ func (s Storage) draw(b *board) {
 }
 
 func (s Storage) ebsGraphs() []widget {
-	volumes := s.subjects("AWS/EBS", "VolumeId")
+	volumes := s.metricSources("AWS/EBS", "VolumeId")
 	graphs := []widget{
 		volumes.readWrite("Throughput (bytes/s)", "VolumeReadBytes", "VolumeWriteBytes"),
 		volumes.readWrite("Operations (per s)", "VolumeReadOps", "VolumeWriteOps"),
-		volumes.levels("Requests waiting", "Average", reading{"VolumeQueueLength", "Queue"}),
+		volumes.gauges("Requests waiting", "Average", labeledMetric{"VolumeQueueLength", "Queue"}),
 	}
 	if slices.Contains([]string{"gp2", "st1", "sc1"}, s.Config.EBS.VolumeType) {
-		graphs = append(graphs, volumes.levels("Burst credit left (%)", "Minimum", reading{"BurstBalance", "Credit"}))
+		graphs = append(graphs, volumes.gauges("Burst credit left (%)", "Minimum", labeledMetric{"BurstBalance", "Credit"}))
 	}
 	return graphs
 }
 
 func (s Storage) efsGraphs() []widget {
-	system := s.subjects("AWS/EFS", "FileSystemId")
+	system := s.metricSources("AWS/EFS", "FileSystemId")
 	graphs := []widget{
 		system.readWrite("Throughput (bytes/s)", "DataReadIOBytes", "DataWriteIOBytes"),
-		system.levels("Throughput allowed (bytes/s)", "Minimum", reading{"PermittedThroughput", "Allowed"}),
+		system.gauges("Throughput allowed (bytes/s)", "Minimum", labeledMetric{"PermittedThroughput", "Allowed"}),
 	}
 	if s.Config.EFS.PerformanceMode == "generalPurpose" {
-		graphs = append(graphs, system.levels("Operations (% of the limit)", "Maximum", reading{"PercentIOLimit", "Peak"}))
+		graphs = append(graphs, system.gauges("Operations (% of the limit)", "Maximum", labeledMetric{"PercentIOLimit", "Peak"}))
 	}
 	if s.Config.EFS.ThroughputMode == "bursting" {
-		graphs = append(graphs, system.levels("Burst credit left (bytes)", "Minimum", reading{"BurstCreditBalance", "Credit"}))
+		graphs = append(graphs, system.gauges("Burst credit left (bytes)", "Minimum", labeledMetric{"BurstCreditBalance", "Credit"}))
 	}
 	return graphs
 }
 
 func (s Storage) fsxGraphs() []widget {
-	var system subjects
+	var system metricSources
 	var space widget
 	switch s.Config.StorageType {
 	case config.FSxONTAP, config.FSxOpenZFS:
@@ -59,15 +59,15 @@ func (s Storage) fsxGraphs() []widget {
 		if s.Config.StorageType == config.FSxONTAP {
 			used = "StorageUsed"
 		}
-		system = s.subjects("AWS/FSx", "VolumeId", "FileSystemId", s.FileSystemID)
-		space = system.levels("Space (bytes)", "Maximum", reading{used, "Used"}, reading{"StorageCapacity", "Capacity"})
+		system = s.metricSources("AWS/FSx", "VolumeId", "FileSystemId", s.FileSystemID)
+		space = system.gauges("Space (bytes)", "Maximum", labeledMetric{used, "Used"}, labeledMetric{"StorageCapacity", "Capacity"})
 	default:
 		dimension := "FileSystemId"
 		if s.Config.StorageType == config.FileCache {
 			dimension = "FileCacheId"
 		}
-		system = s.subjects("AWS/FSx", dimension)
-		space = system.levels("Space on the fullest disk (bytes)", "Minimum", reading{"FreeDataStorageCapacity", "Free"})
+		system = s.metricSources("AWS/FSx", dimension)
+		space = system.gauges("Space on the fullest disk (bytes)", "Minimum", labeledMetric{"FreeDataStorageCapacity", "Free"})
 	}
 	return []widget{
 		system.readWrite("Throughput (bytes/s)", "DataReadBytes", "DataWriteBytes"),
@@ -76,11 +76,11 @@ func (s Storage) fsxGraphs() []widget {
 	}
 }
 
-// subjects has one for each id, which goes into the dimension named. The parent's dimensions come before it.
-func (s Storage) subjects(namespace, dimension string, parent ...any) subjects {
-	all := subjects{namespace: namespace}
+// metricSources has one for each id, which goes into the dimension named. The parent's dimensions come before it.
+func (s Storage) metricSources(namespace, dimension string, parent ...any) metricSources {
+	all := metricSources{namespace: namespace}
 	for i, id := range s.IDs {
-		each := subject{dimensions: slices.Concat(parent, []any{dimension, id})}
+		each := metricSource{dimensions: slices.Concat(parent, []any{dimension, id})}
 		if len(s.IDs) > 1 {
 			each.name = "#" + strconv.Itoa(i+1)
 		}

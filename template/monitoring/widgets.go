@@ -12,8 +12,8 @@ const (
 	widgetsPerRow = 4
 )
 
-// board lays widgets out from top to bottom.
-type board struct {
+// layout places widgets from top to bottom.
+type layout struct {
 	region  string
 	widgets []cfn.Map
 	y       int
@@ -26,7 +26,7 @@ type widget struct {
 }
 
 // row gives its widgets equal widths. There are at most widgetsPerRow.
-func (b *board) row(height int, widgets ...widget) {
+func (b *layout) row(height int, widgets ...widget) {
 	width := gridWidth / len(widgets)
 	for i, w := range widgets {
 		if w.kind == "metric" || w.kind == "log" {
@@ -39,7 +39,7 @@ func (b *board) row(height int, widgets ...widget) {
 	b.y += height
 }
 
-func (b *board) heading(text string) {
+func (b *layout) heading(text string) {
 	b.row(1, widget{"text", cfn.Map{"markdown": "## " + text, "background": "transparent"}})
 }
 
@@ -53,13 +53,13 @@ type series struct {
 	perSecond bool
 }
 
-// mark is a horizontal line.
-type mark struct {
+// annotation is a horizontal line.
+type annotation struct {
 	label string
 	value int
 }
 
-func graph(title string, limit mark, lines ...series) widget {
+func graph(title string, limit annotation, lines ...series) widget {
 	var metrics [][]any
 	for i, line := range lines {
 		options := cfn.Map{"label": line.label, "stat": line.stat}

@@ -9,8 +9,8 @@ import (
 // hardware is the instance types and an AMI of one architecture.
 type hardware struct {
 	ami string
-	// general suits any node. fabric supports EFA, some of it with several network cards.
-	general, fabric []string
+	// general suits any node. efa supports EFA, some of it with several network cards.
+	general, efa []string
 	// alike has equal CPU counts, as the Instances of one compute resource must.
 	alike []string
 	// reserved is the instance type of the made-up capacity reservations, or "" if there are none.
@@ -21,7 +21,7 @@ var (
 	intel = hardware{
 		ami:     "ami-0123456789abcdef0",
 		general: []string{"c5.xlarge", "t3.medium", "m5d.2xlarge", "r6i.large", "g4dn.xlarge", "c7a.2xlarge"},
-		fabric: []string{
+		efa: []string{
 			"c5n.18xlarge", "hpc6a.48xlarge", "p4d.24xlarge", "c6in.32xlarge", "trn1.32xlarge", "p5.48xlarge",
 			"hpc6id.32xlarge", "p6-b300.48xlarge",
 		},
@@ -31,7 +31,7 @@ var (
 	graviton = hardware{
 		ami:     "ami-0a64a64a64a64a640",
 		general: []string{"c6g.xlarge", "t4g.medium", "m6gd.large", "c7g.2xlarge", "g5g.xlarge"},
-		fabric:  []string{"c6gn.16xlarge", "hpc7g.16xlarge", "c7gn.16xlarge", "p6e-gb200.36xlarge"},
+		efa:     []string{"c6gn.16xlarge", "hpc7g.16xlarge", "c7gn.16xlarge", "p6e-gb200.36xlarge"},
 		alike:   []string{"c6g.2xlarge", "m6g.2xlarge", "r6g.2xlarge", "c7g.2xlarge"},
 	}
 	// subnets lie in three zones. The head node is in the first.
@@ -42,7 +42,7 @@ func (m *mixer) headNode() *document.Node {
 	internal := pick(m, "Ebs", "Efs")
 	sharesOn := m.chance(0.35)
 	return section(
-		"InstanceType", pick(m, pick(m, m.hardware.general...), pick(m, m.hardware.general...), pick(m, m.hardware.fabric...)),
+		"InstanceType", pick(m, pick(m, m.hardware.general...), pick(m, m.hardware.general...), pick(m, m.hardware.efa...)),
 		"DisableSimultaneousMultithreading", m.flag(0.2),
 		"Networking", m.networking(
 			"SubnetId", subnets[0],

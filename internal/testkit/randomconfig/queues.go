@@ -124,7 +124,7 @@ func (m *mixer) instances(q queueTraits) []any {
 			return extras // the reservation gives the type
 		}
 	case q.oneZone && m.chance(0.35):
-		types = []any{pick(m, m.hardware.fabric...)}
+		types = []any{pick(m, m.hardware.efa...)}
 		extras = []any{"Efa", section("Enabled", m.flag(1), "GdrSupport", m.flag(0.15))}
 	case q.flexible:
 		types = some(m, 3, m.hardware.alike...)
