@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 const (

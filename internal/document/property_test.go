@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 	"pgregory.net/rapid"
 
 	"clusterform/internal/document"
@@ -90,11 +90,10 @@ func TestTheLayoutIsTheEncodersOwn(t *testing.T) {
 		checkCopies(t, doc)
 		written, _ := doc.YAML()
 		var read yaml.Node
-		var again strings.Builder
-		encoder := yaml.NewEncoder(&again)
-		encoder.SetIndent(2)
-		if err := errors.Join(yaml.Unmarshal(written, &read), encoder.Encode(&read)); err != nil || again.String() != string(written) {
-			t.Fatalf("%v:\n%s\nthe encoder writes:\n%s", err, written, &again)
+		readErr := yaml.Unmarshal(written, &read)
+		again, err := yaml.Dump(&read, yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+		if err := errors.Join(readErr, err); err != nil || !bytes.Equal(again, written) {
+			t.Fatalf("%v:\n%s\nthe encoder writes:\n%s", err, written, again)
 		}
 	})
 }

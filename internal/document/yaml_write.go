@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // longestSimpleKey is the longest key that the encoder writes without a "?".
@@ -73,11 +73,9 @@ func (w *yamlWriter) entries(n *Node, indent string) {
 
 // encode can indent line by line, since no scalar is written over several.
 func (w *yamlWriter) encode(n *Node, indent string) {
-	var piece strings.Builder
-	encoder := yaml.NewEncoder(&piece)
-	encoder.SetIndent(2)
-	w.err = cmp.Or(w.err, encoder.Encode(toYAML(n)), encoder.Close())
-	w.write(strings.ReplaceAll(strings.TrimSuffix(piece.String(), "\n"), "\n", "\n"+indent), "\n")
+	piece, err := yaml.Dump(toYAML(n), yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+	w.err = cmp.Or(w.err, err)
+	w.write(strings.ReplaceAll(strings.TrimSuffix(string(piece), "\n"), "\n", "\n"+indent), "\n")
 }
 
 func (w *yamlWriter) write(parts ...string) {
