@@ -58,8 +58,9 @@ func (c Cluster) Needs() []Need {
 
 // NeedsBeyond lists what an update from the deployed config newly needs.
 func (c Cluster) NeedsBeyond(deployed *document.Node) []Need {
+	// The properties that name a bucket or a topic may have changed too.
 	before := c
-	before.Config = deployed
+	before.Config, before.SourceBucket, before.CopiesBucket, before.Topic = deployed, "", "", ""
 	had := map[[3]string]bool{}
 	for _, need := range before.Needs() {
 		had[need.identity()] = true

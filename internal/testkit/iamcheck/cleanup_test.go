@@ -10,11 +10,12 @@ import (
 	"clusterform/internal/cfntemplate/evaluate"
 	"clusterform/internal/cleanup"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/iamcheck"
 )
 
 func TestEachCleanupJobStaysWithinItsFunctionsRole(t *testing.T) {
-	stack, cloud := create(t, configs(t)["minimal.yaml"])
+	stack, cloud := create(t, release.Default(), configs(t)["minimal.yaml"])
 	// Time passes, so that a terminated node is gone at the next look.
 	cloud.Before(func(localcloud.Call) error { cloud.Settle(); return nil })
 	cloud.AddComputeNodes("hpc", 1)

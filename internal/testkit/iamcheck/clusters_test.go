@@ -3,6 +3,7 @@ package iamcheck_test
 import (
 	"cmp"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -10,10 +11,15 @@ import (
 
 	"clusterform/internal/builder"
 	"clusterform/internal/builder/builtin"
+	"clusterform/internal/check/permissions"
 	"clusterform/internal/clock"
+	"clusterform/internal/config"
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/provider/preflight"
+	"clusterform/internal/provider/properties"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/iamcheck"
 )
 
@@ -44,43 +50,58 @@ func configs(t *testing.T) map[string]*document.Node {
 	return all
 }
 
-// valuesOf returns the text under each occurrence of the keys.
-func valuesOf(node *document.Node, keys ...string) (values []string) {
-	for _, key := range keys {
-		if text := node.Get(key).Scalar(); text != "" {
-			values = append(values, text)
+// parametersFor returns what `clusterform permissions` prints for a cluster's config, and narrows the role as far as
+// that config allows.
+func parametersFor(config *document.Node) permissions.Parameters {
+	cluster := preflight.Request{Properties: properties.Properties{ClusterName: "hpc"}, Config: config}.Cluster()
+	needs := cluster.Needs()
+	for _, need := range needs {
+		// The local cloud's roles have no path.
+		if account, _, _ := strings.Cut(need.Value, "/"); need.Parameter == permissions.PassableRoleArns && !need.Indirect {
+			needs = append(needs, permissions.Need{Parameter: need.Parameter, Value: account + "/" + path.Base(need.Value)})
 		}
 	}
-	for _, field := range node.Fields {
-		values = append(values, valuesOf(field.Value, keys...)...)
-	}
-	for _, item := range node.Items {
-		values = append(values, valuesOf(item, keys...)...)
-	}
-	return values
+	parameters := permissions.Overrides(needs)
+	parameters[permissions.ClusterNamePrefix] = "hpc"
+	parameters[permissions.RequiredPermissionsBoundary] = config.Get("Iam", "PermissionsBoundary").Scalar()
+	return parameters
 }
 
-// parametersFor lists what a config names, as docs/permissions.md tells its author to.
-func parametersFor(config *document.Node) map[string]string {
-	prefix := config.Get("Iam", "ResourcePrefix").Scalar()
-	roles := valuesOf(config, "LambdaFunctionsRole")
-	for _, role := range valuesOf(config, "InstanceRole") {
-		// The stack names such a role without its path.
-		account, _, _ := strings.Cut(role, "/")
-		roles = append(roles, account+"/"+filepath.Base(role))
+// built is a new cluster, and the calls that the builder made for it.
+type built struct {
+	config *document.Node
+	stack  localcloud.Stack
+	calls  []localcloud.Call
+}
+
+// clusters is filled by the first test that needs it.
+var clusters map[string]built
+
+// everyCluster returns each config as built by each release that has its fields.
+func everyCluster(t *testing.T) map[string]built {
+	t.Helper()
+	if clusters != nil {
+		return clusters
 	}
-	return map[string]string{
-		"ClusterNamePrefix":           "hpc",
-		"AttachablePolicyArns":        strings.Join(valuesOf(config, "Policy"), ","),
-		"AdditionalIamPaths":          prefix[:strings.LastIndex(prefix, "/")+1],
-		"PassableRoleArns":            strings.Join(roles, ","),
-		"RequiredPermissionsBoundary": config.Get("Iam", "PermissionsBoundary").Scalar(),
-		"WritableBuckets":             config.Get("CustomS3Bucket").Scalar(),
+	all, cases := map[string]built{}, configs(t)
+	for _, r := range []*release.Release{release.Default()} {
+		before := len(all)
+		for name, given := range cases {
+			if _, err := config.DecodeFor(r, given); err == nil {
+				stack, cloud := create(t, r, given)
+				all[r.Version+"/"+name] = built{given, stack, cloud.Calls()}
+			}
+		}
+		if count := len(all) - before; count < len(cases)*2/3 {
+			t.Fatalf("%s takes only %d of %d configs", r, count, len(cases))
+		}
 	}
+	clusters = all
+	return all
 }
 
 // create returns the stack of a new cluster, and its cloud.
-func create(t *testing.T, config *document.Node) (localcloud.Stack, *localcloud.Cloud) {
+func create(t *testing.T, r *release.Release, config *document.Node) (localcloud.Stack, *localcloud.Cloud) {
 	t.Helper()
 	cloud := localcloud.New(clock.NewSimulated(time.Now()))
 	t.Cleanup(cloud.Close)
@@ -91,7 +112,7 @@ func create(t *testing.T, config *document.Node) (localcloud.Stack, *localcloud.
 	}
 	plan, err := builtin.New(cfg, builtin.Options{Executable: os.DevNull}).PlanCreate(t.Context(), builder.Request{
 		Name: "hpc", Region: cfg.Region, Account: localcloud.Account, Partition: facts.Partition(cfg.Region),
-		Config: config, Suppress: []string{"ALL"}, Token: "create",
+		Config: config, Version: r.Version, Suppress: []string{"ALL"}, Token: "create",
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -106,14 +127,14 @@ func create(t *testing.T, config *document.Node) (localcloud.Stack, *localcloud.
 }
 
 func TestTheRoleCanBuildEveryCluster(t *testing.T) {
-	for name, config := range configs(t) {
+	for name, cluster := range everyCluster(t) {
 		t.Run(name, func(t *testing.T) {
-			stack, cloud := create(t, config)
-			role, err := iamcheck.Provider(stack.Region, parametersFor(config))
+			stack := cluster.stack
+			role, err := iamcheck.Provider(stack.Region, parametersFor(cluster.config))
 			if err != nil {
 				t.Fatal(err)
 			}
-			needs := append(iamcheck.OfCalls(cloud.Calls(), "function"), iamcheck.OfStack(stack)...)
+			needs := append(iamcheck.OfCalls(cluster.calls, "function"), iamcheck.OfStack(stack)...)
 			if len(needs) < 100 {
 				t.Fatalf("only %d needs in a stack that is %s", len(needs), stack.Status)
 			}

@@ -17,15 +17,7 @@ const (
 	apiARN   = "arn:aws:execute-api:us-east-1:" + localcloud.Account + ":"
 )
 
-var everyParameter = map[string]string{
-	"ExportName": "hpc", "ClusterNamePrefix": "hpc",
-	"AttachablePolicyArns":        iamARN + "policy/first," + iamARN + "policy/second",
-	"AdditionalIamPaths":          "/first/,/second/",
-	"PassableRoleArns":            iamARN + "role/first," + iamARN + "role/second",
-	"RequiredPermissionsBoundary": iamARN + "policy/boundary",
-	"ReadableBuckets":             "read-first,read-second", "WritableBuckets": "write-first,write-second",
-	"KmsKeyArns": keyARN, "NotificationTopicArns": topicARN, "ApiIds": "first,second", "ApiRoleArns": iamARN + "role/api",
-}
+var everyParameter = iamcheck.EveryParameter()
 
 func provider(t *testing.T, parameters map[string]string) *iamcheck.Role {
 	t.Helper()
@@ -102,6 +94,7 @@ func TestWhatTheRoleNeverAllows(t *testing.T) {
 			need("s3:DeleteObjectVersion", "arn:aws:s3:::"+localcloud.ConfigBucket+"/records/a"),
 			need("s3:GetObject", "arn:aws:s3:::read-first-of-others/a"),
 			need("s3:PutObject", "arn:aws:s3:::read-first/a"),
+			need("s3:PutObject", "arn:aws:s3:::parallelcluster-0-v1-do-not-delete/a", "aws:ResourceAccount", "210987654321"),
 			need("execute-api:Invoke", apiARN+"first/prod/POST/v3/images/custom"),
 			need("secretsmanager:GetSecretValue", ""),
 		} {
@@ -114,6 +107,8 @@ func TestWhatTheRoleNeverAllows(t *testing.T) {
 
 func TestThePoliciesFitIAMsLimitsAndNameTheirActions(t *testing.T) {
 	const managedLimit, inlineLimit, attachmentLimit = 6144, 10240, 10
+	// As many as AdditionalPolicyArns is said to take.
+	const additionalPolicies = 4
 	// Left for the lists of a real account, which are longer than these.
 	const room = 1500
 	role, err := iamcheck.Provider("us-gov-west-1", everyParameter)
@@ -123,17 +118,17 @@ func TestThePoliciesFitIAMsLimitsAndNameTheirActions(t *testing.T) {
 	inline, attached := 0, 0
 	for _, policy := range role.Policies {
 		if !policy.Managed {
-			inline += policy.Size
-		} else if attached++; policy.Size > managedLimit-room {
-			t.Errorf("the policy with %s has %d characters", policy.Statement[0].Sid, policy.Size)
-		}
-		for _, statement := range policy.Statement {
-			if slices.ContainsFunc(statement.Action, func(action string) bool { return action == "*" || strings.HasSuffix(action, ":*") }) {
-				t.Errorf("%s allows every action of a service", statement.Sid)
-			}
+			inline += len(policy.Document)
+		} else if attached++; len(policy.Document) > managedLimit-room {
+			t.Errorf("%s has %d characters", policy.Name, len(policy.Document))
 		}
 	}
-	if inline > inlineLimit || attached > attachmentLimit {
+	for _, statement := range role.Statements {
+		if slices.ContainsFunc(statement.Action, func(action string) bool { return action == "*" || strings.HasSuffix(action, ":*") }) {
+			t.Errorf("%s allows every action of a service", statement.Sid)
+		}
+	}
+	if inline > inlineLimit || attached > attachmentLimit-additionalPolicies {
 		t.Errorf("%d characters inline, %d policies attached", inline, attached)
 	}
 }

@@ -99,9 +99,8 @@ func TestTheRoleAllowsEveryCallInTheFunctionsSource(t *testing.T) {
 func TestEveryResourceTypeInTheCompilersSourceIsChecked(t *testing.T) {
 	resourceType := regexp.MustCompile(`"((?:AWS::\w+|Custom)::\w+)"`)
 	built := map[string]bool{"AWS::CloudFormation::Init": true} // a kind of metadata
-	for _, config := range configs(t) {
-		stack, _ := create(t, config)
-		for _, resource := range stack.Resources {
+	for _, cluster := range everyCluster(t) {
+		for _, resource := range cluster.stack.Resources {
 			built[resource.Type] = true
 		}
 	}

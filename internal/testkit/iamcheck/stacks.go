@@ -2,6 +2,7 @@ package iamcheck
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"clusterform/internal/cfntemplate/evaluate"
@@ -16,20 +17,23 @@ type handler struct {
 	resource, own, anywhere string
 }
 
+// tagging is what a change of the stack's tags needs in most services.
+const tagging = "TagResource UntagResource ListTagsForResource"
+
 var handlers = map[string]handler{
 	"AWS::AutoScaling::AutoScalingGroup": {
 		"autoscaling", "autoScalingGroup:0:autoScalingGroupName/{}",
-		"CreateAutoScalingGroup UpdateAutoScalingGroup DeleteAutoScalingGroup PutLifecycleHook DeleteLifecycleHook CreateOrUpdateTags",
+		"CreateAutoScalingGroup UpdateAutoScalingGroup DeleteAutoScalingGroup PutLifecycleHook DeleteLifecycleHook CreateOrUpdateTags DeleteTags",
 		"DescribeAutoScalingGroups DescribeLifecycleHooks DescribeScalingActivities",
 	},
 	"AWS::CloudFormation::CustomResource":      {"lambda", "function:{}", "InvokeFunction", ""},
 	"AWS::CloudFormation::Stack":               {"cloudformation", "stack/{}", "CreateStack UpdateStack DeleteStack DescribeStacks", ""},
 	"AWS::CloudFormation::WaitCondition":       {},
 	"AWS::CloudFormation::WaitConditionHandle": {},
-	"AWS::CloudWatch::Alarm":                   {"cloudwatch", "alarm:{}", "PutMetricAlarm DeleteAlarms TagResource", "DescribeAlarms"},
-	"AWS::CloudWatch::CompositeAlarm":          {"cloudwatch", "alarm:{}", "DeleteAlarms TagResource", "PutCompositeAlarm DescribeAlarms"},
-	"AWS::CloudWatch::Dashboard":               {"cloudwatch", "dashboard/{}", "PutDashboard GetDashboard DeleteDashboards", "ListDashboards"},
-	"AWS::DynamoDB::Table":                     {"dynamodb", "table/{}", "CreateTable DescribeTable DeleteTable TagResource ListTagsOfResource", ""},
+	"AWS::CloudWatch::Alarm":                   {"cloudwatch", "alarm:{}", "PutMetricAlarm DeleteAlarms " + tagging, "DescribeAlarms"},
+	"AWS::CloudWatch::CompositeAlarm":          {"cloudwatch", "alarm:{}", "DeleteAlarms " + tagging, "PutCompositeAlarm DescribeAlarms"},
+	"AWS::CloudWatch::Dashboard":               {"cloudwatch", "dashboard/{}", "PutDashboard GetDashboard DeleteDashboards " + tagging, "ListDashboards"},
+	"AWS::DynamoDB::Table":                     {"dynamodb", "table/{}", "CreateTable DescribeTable DeleteTable TagResource UntagResource ListTagsOfResource", ""},
 	"AWS::EC2::EIP":                            {"ec2", "elastic-ip/{}", "AllocateAddress ReleaseAddress CreateTags", "DescribeAddresses"},
 	"AWS::EC2::EIPAssociation":                 {"ec2", "elastic-ip/{}", "AssociateAddress DisassociateAddress", "DescribeAddresses"},
 	"AWS::EC2::Instance":                       {"ec2", "instance/{}", "RunInstances TerminateInstances CreateTags DeleteTags", "DescribeInstances"},
@@ -48,23 +52,26 @@ var handlers = map[string]handler{
 	"AWS::EC2::SecurityGroupIngress": {"ec2", "security-group/{}", "AuthorizeSecurityGroupIngress RevokeSecurityGroupIngress", "DescribeSecurityGroupRules"},
 	"AWS::EC2::Volume":               {"ec2", "volume/{}", "CreateVolume ModifyVolume CreateSnapshot DeleteVolume", "DescribeVolumes"},
 	"AWS::EFS::FileSystem": {
-		"elasticfilesystem", "file-system/{}", "UpdateFileSystem DeleteFileSystem TagResource DescribeFileSystems", "CreateFileSystem",
+		"elasticfilesystem", "file-system/{}",
+		"UpdateFileSystem DeleteFileSystem DescribeFileSystems PutLifecycleConfiguration PutBackupPolicy PutFileSystemPolicy " +
+			"DeleteFileSystemPolicy UpdateFileSystemProtection DeleteTags " + tagging,
+		"CreateFileSystem",
 	},
 	"AWS::EFS::MountTarget":                 {"elasticfilesystem", "file-system/{}", "CreateMountTarget DeleteMountTarget DescribeMountTargets", ""},
-	"AWS::ElasticLoadBalancingV2::Listener": {"elasticloadbalancing", "listener/net/{}", "CreateListener DeleteListener", "DescribeListeners"},
+	"AWS::ElasticLoadBalancingV2::Listener": {"elasticloadbalancing", "listener/net/{}", "CreateListener ModifyListener DeleteListener AddTags RemoveTags", "DescribeListeners"},
 	"AWS::ElasticLoadBalancingV2::LoadBalancer": {
-		"elasticloadbalancing", "loadbalancer/net/{}", "CreateLoadBalancer ModifyLoadBalancerAttributes DeleteLoadBalancer AddTags",
+		"elasticloadbalancing", "loadbalancer/net/{}", "CreateLoadBalancer ModifyLoadBalancerAttributes DeleteLoadBalancer AddTags RemoveTags",
 		"DescribeLoadBalancers",
 	},
 	"AWS::ElasticLoadBalancingV2::TargetGroup": {
-		"elasticloadbalancing", "targetgroup/{}", "CreateTargetGroup DeleteTargetGroup AddTags", "DescribeTargetGroups",
+		"elasticloadbalancing", "targetgroup/{}", "CreateTargetGroup ModifyTargetGroup DeleteTargetGroup AddTags RemoveTags", "DescribeTargetGroups",
 	},
 	"AWS::FSx::DataRepositoryAssociation": {
 		"fsx", "association/{}", "CreateDataRepositoryAssociation UpdateDataRepositoryAssociation DeleteDataRepositoryAssociation",
 		"DescribeDataRepositoryAssociations",
 	},
 	"AWS::FSx::FileSystem": {
-		"fsx", "file-system/{}", "CreateFileSystem CreateFileSystemFromBackup UpdateFileSystem DeleteFileSystem TagResource", "DescribeFileSystems",
+		"fsx", "file-system/{}", "CreateFileSystem CreateFileSystemFromBackup UpdateFileSystem DeleteFileSystem " + tagging, "DescribeFileSystems",
 	},
 	"AWS::IAM::InstanceProfile": {
 		"iam", "instance-profile{}",
@@ -72,11 +79,18 @@ var handlers = map[string]handler{
 	},
 	// An inline policy needs only what its role does.
 	"AWS::IAM::Policy": {},
-	"AWS::IAM::Role":   {"iam", "role{}", "CreateRole GetRole TagRole PutRolePolicy GetRolePolicy DeleteRolePolicy DetachRolePolicy DeleteRole", ""},
-	"AWS::Lambda::Function": {
-		"lambda", "function:{}", "CreateFunction GetFunction UpdateFunctionCode UpdateFunctionConfiguration DeleteFunction TagResource", "",
+	"AWS::IAM::Role": {
+		"iam", "role{}", "CreateRole TagRole UntagRole PutRolePolicy GetRolePolicy DeleteRolePolicy DetachRolePolicy DeleteRole",
+		// A role that is gone has no path.
+		"GetRole ListAttachedRolePolicies ListRolePolicies",
 	},
-	"AWS::Logs::LogGroup":      {"logs", "log-group:{}", "CreateLogGroup PutRetentionPolicy DeleteLogGroup TagResource", "DescribeLogGroups"},
+	"AWS::Lambda::Function": {
+		"lambda", "function:{}", "CreateFunction GetFunction UpdateFunctionCode UpdateFunctionConfiguration DeleteFunction TagResource UntagResource ListTags", "",
+	},
+	"AWS::Logs::LogGroup": {
+		"logs", "log-group:{}", "CreateLogGroup PutRetentionPolicy DeleteRetentionPolicy DeleteLogGroup " + tagging,
+		"DescribeLogGroups DescribeIndexPolicies",
+	},
 	"AWS::Logs::MetricFilter":  {"logs", "log-group:{}", "PutMetricFilter DescribeMetricFilters DeleteMetricFilter", ""},
 	"AWS::Route53::HostedZone": {"route53", "hostedzone/{}", "GetHostedZone ChangeTagsForResource DeleteHostedZone", "CreateHostedZone GetChange"},
 }
@@ -97,7 +111,7 @@ func OfStack(stack localcloud.Stack) []Need {
 			boundary = map[string]string{"iam:PermissionsBoundary": evaluate.Text(resource.Properties["PermissionsBoundary"])}
 		}
 		for action := range strings.FieldsSeq(h.own) {
-			needs = append(needs, Need{h.service + ":" + action, arn, boundary})
+			needs = append(needs, Need{Action: h.service + ":" + action, Resource: arn, Context: boundary})
 		}
 		for action := range strings.FieldsSeq(h.anywhere) {
 			needs = append(needs, Need{Action: h.service + ":" + action, Resource: "*"})
@@ -131,16 +145,29 @@ func (s scope) of(resource localcloud.Resource, h handler) string {
 	}
 }
 
-// ofReferences returns what a resource needs for the policies that it attaches and the roles that it hands on.
+// ofReferences returns what a resource needs for the policies, roles, keys and buckets that it names.
 func (s scope) ofReferences(resource localcloud.Resource, arn string, all map[string]localcloud.Resource) []Need {
 	var needs []Need
 	pass := func(role, service string) {
-		needs = append(needs, Need{"iam:PassRole", role, map[string]string{"iam:PassedToService": service}})
+		needs = append(needs, Need{Action: "iam:PassRole", Resource: role, Context: map[string]string{"iam:PassedToService": service}})
+	}
+	if key := evaluate.Text(resource.Properties["KmsKeyId"]); key != "" {
+		if !strings.HasPrefix(key, "arn:") {
+			key = s.regional("kms", "key/"+key)
+		}
+		needs = append(needs, Need{Action: "kms:CreateGrant", Resource: key})
 	}
 	switch resource.Type {
+	case "AWS::CloudWatch::CompositeAlarm":
+		needs = append(needs, Need{Action: "cloudwatch:TagResource", Resource: s.regional("cloudwatch", "alarm:*")})
+	case "AWS::FSx::FileSystem":
+		lustre, _ := resource.Properties["LustreConfiguration"].(map[string]any)
+		needs = slices.Concat(needs, s.ofLustreLink(lustre["ImportPath"]), s.ofLustreLink(lustre["ExportPath"]))
+	case "AWS::FSx::DataRepositoryAssociation":
+		needs = append(needs, s.ofLustreLink(resource.Properties["DataRepositoryPath"])...)
 	case "AWS::IAM::Role":
 		for _, policy := range evaluate.List(resource.Properties["ManagedPolicyArns"]) {
-			needs = append(needs, Need{"iam:AttachRolePolicy", arn, map[string]string{"iam:PolicyARN": evaluate.Text(policy)}})
+			needs = append(needs, Need{Action: "iam:AttachRolePolicy", Resource: arn, Context: map[string]string{"iam:PolicyARN": evaluate.Text(policy)}})
 		}
 	case "AWS::Lambda::Function":
 		pass(evaluate.Text(resource.Properties["Role"]), "lambda.amazonaws.com")
@@ -157,4 +184,15 @@ func (s scope) ofReferences(resource localcloud.Resource, arn string, all map[st
 		}
 	}
 	return needs
+}
+
+// ofLustreLink returns what FSx wants of its caller, in either direction.
+func (s scope) ofLustreLink(address any) []Need {
+	rest, linked := strings.CutPrefix(evaluate.Text(address), "s3://")
+	if !linked {
+		return nil
+	}
+	name, _, _ := strings.Cut(rest, "/")
+	bucket := s.arn("s3", "", "", name)
+	return []Need{{Action: "s3:Get*", Resource: bucket + "/*"}, {Action: "s3:List*", Resource: bucket}, {Action: "s3:PutObject", Resource: bucket + "/*"}}
 }
