@@ -422,6 +422,7 @@ Resources:
               - s3:CreateBucket
               - s3:DeleteObject
               - s3:DeleteObjectVersion
+              - s3:GetBucketVersioning
               - s3:GetObject
               - s3:GetObjectVersion
               - s3:ListBucket

@@ -84,7 +84,7 @@ func everyCluster(t *testing.T) map[string]built {
 		return clusters
 	}
 	all, cases := map[string]built{}, configs(t)
-	for _, r := range []*release.Release{release.Default()} {
+	for _, r := range release.All() {
 		before := len(all)
 		for name, given := range cases {
 			if _, err := config.DecodeFor(r, given); err == nil {
