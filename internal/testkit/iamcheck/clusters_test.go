@@ -84,7 +84,11 @@ func everyCluster(t *testing.T) map[string]built {
 		return clusters
 	}
 	all, cases := map[string]built{}, configs(t)
-	for _, r := range release.All() {
+	releases := release.All()
+	if testing.Short() {
+		releases = []*release.Release{release.Newest()}
+	}
+	for _, r := range releases {
 		before := len(all)
 		for name, given := range cases {
 			if _, err := config.DecodeFor(r, given); err == nil {
@@ -127,12 +131,16 @@ func create(t *testing.T, r *release.Release, config *document.Node) (localcloud
 }
 
 func TestTheRoleCanBuildEveryCluster(t *testing.T) {
+	roles := map[*document.Node]*iamcheck.Role{}
 	for name, cluster := range everyCluster(t) {
 		t.Run(name, func(t *testing.T) {
-			stack := cluster.stack
-			role, err := iamcheck.Provider(stack.Region, parametersFor(cluster.config))
-			if err != nil {
-				t.Fatal(err)
+			stack, role := cluster.stack, roles[cluster.config]
+			if role == nil {
+				var err error
+				if role, err = iamcheck.Provider(stack.Region, parametersFor(cluster.config)); err != nil {
+					t.Fatal(err)
+				}
+				roles[cluster.config] = role
 			}
 			needs := append(iamcheck.OfCalls(cluster.calls, "function"), iamcheck.OfStack(stack)...)
 			if len(needs) < 100 {
