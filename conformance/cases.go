@@ -30,6 +30,11 @@ type testCase struct {
 // releaseMark is a comment such as "# since: 3.15.0".
 var releaseMark = regexp.MustCompile(`(?m)^# (since|until): (\S+)$`)
 
+// suiting returns the cases that are for a release, which need not be built in.
+func suiting(cases []testCase, version string) []testCase {
+	return slices.DeleteFunc(slices.Clone(cases), func(c testCase) bool { return !(&release.Release{Version: version}).Has(c.releases) })
+}
+
 // config is given to the official release as it was written, and to the function as JSON.
 type config struct {
 	text []byte
@@ -39,7 +44,7 @@ type config struct {
 func (c config) region() string { return cmp.Or(c.Get("Region").Scalar(), localcloud.Region) }
 
 func selectCases(o options) ([]testCase, error) {
-	cases, err := storedCases(casesDirectory)
+	cases, err := storedCases(casesDirectory, "create", "update", "invalid")
 	if err != nil {
 		return nil, err
 	}
@@ -57,7 +62,6 @@ func selectCases(o options) ([]testCase, error) {
 			cases = append(cases, c)
 		}
 	}
-	cases = slices.DeleteFunc(cases, func(c testCase) bool { return !(&release.Release{Version: o.release}).Has(c.releases) })
 	for i := range cases {
 		cases[i].validate = cases[i].validate || o.validate
 	}
@@ -65,9 +69,9 @@ func selectCases(o options) ([]testCase, error) {
 	return matching(cases, o.patterns)
 }
 
-func storedCases(directory string) ([]testCase, error) {
+func storedCases(directory string, kinds ...string) ([]testCase, error) {
 	var cases []testCase
-	for _, kind := range []string{"create", "update", "invalid"} {
+	for _, kind := range kinds {
 		files, err := filepath.Glob(filepath.Join(directory, kind, "*.yaml"))
 		if err != nil {
 			return nil, err

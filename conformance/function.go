@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
-	"slices"
 	"time"
 
 	"clusterform/internal/localcloud"
@@ -19,9 +20,9 @@ import (
 type function struct{ path, version string }
 
 // buildFunction always builds to one path, so that an unchanged function is not linked again.
-func buildFunction(ctx context.Context, version string) (function, error) {
-	f := function{path: "build/conformance/bootstrap", version: version}
-	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", f.path, "./lambda")
+func buildFunction(ctx context.Context, root, version string) (function, error) {
+	f := function{path: filepath.Join(root, "build/conformance/bootstrap"), version: version}
+	build := exec.CommandContext(ctx, "go", "build", "-trimpath", "-ldflags=-s -w", "-tags=lambda.norpc", "-o", f.path, "clusterform/lambda")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return f, fmt.Errorf("build the function: %w\n%s", err, out)
@@ -42,19 +43,26 @@ func (f function) properties(r request, c config) map[string]any {
 	return all
 }
 
-// invoke plays the parent stack's part.
 func (f function) invoke(ctx context.Context, cloud *localcloud.Cloud, r request) (localcloud.Reply, lambdahost.Result, error) {
+	event := map[string]any{"RequestType": "Create", "LogicalResourceId": r.name, "ResourceProperties": f.properties(r, r.config)}
+	if r.deployed != nil {
+		event["RequestType"], event["OldResourceProperties"] = "Update", f.properties(r, *r.deployed)
+	}
+	return f.send(ctx, cloud, event)
+}
+
+// send completes an event as the parent stack would, and returns the reply to it.
+func (f function) send(ctx context.Context, cloud *localcloud.Cloud, event map[string]any) (localcloud.Reply, lambdahost.Result, error) {
 	earlier := cloud.Replies()
 	parent, _ := cloud.Stack(parentName)
 	requestID := fmt.Sprint("request-", len(earlier))
-	event := map[string]any{
-		"RequestType": "Create", "RequestId": requestID, "ResponseURL": cloud.ReplyURL(requestID), "StackId": parent.ID,
-		"ResourceType": "Custom::ParallelCluster", "LogicalResourceId": r.name, "ResourceProperties": f.properties(r, r.config),
-	}
-	if r.deployed != nil {
-		created := slices.IndexFunc(earlier, func(reply localcloud.Reply) bool { return reply.LogicalResourceID == r.name })
-		event["RequestType"], event["PhysicalResourceId"] = "Update", earlier[created].PhysicalResourceID
-		event["OldResourceProperties"] = f.properties(r, *r.deployed)
+	maps.Copy(event, map[string]any{
+		"RequestId": requestID, "ResponseURL": cloud.ReplyURL(requestID), "StackId": parent.ID, "ResourceType": "Custom::ParallelCluster",
+	})
+	for _, reply := range earlier {
+		if reply.LogicalResourceID == event["LogicalResourceId"] && reply.Status == "SUCCESS" {
+			event["PhysicalResourceId"] = reply.PhysicalResourceID
+		}
 	}
 	payload, err := json.Marshal(event)
 	if err != nil {

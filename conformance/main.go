@@ -1,6 +1,7 @@
 // Command conformance compares Clusterform's function with the official ParallelCluster release, on the local cloud.
 //
 //	go run ./conformance [flags] [PATTERN...]   deploy each case with both, and list the differences
+//	go run ./conformance boot [flags]           run both sides' boot scripts in a sandbox, and list the differences
 //	go run ./conformance bench [flags]          time a cold create with both, and then do what rounds does
 //	go run ./conformance rounds [flags]         list the function's AWS calls that wait for one another
 //
@@ -45,17 +46,19 @@ func run(ctx context.Context, args []string) error {
 	flags.Func("official", "a Python environment `directory` that holds that release (default $CLUSTERFORM_OFFICIAL, else one is installed)",
 		func(directory string) error { return os.Setenv("CLUSTERFORM_OFFICIAL", directory) })
 	flags.BoolVar(&o.validate, "validate", false, "leave the validators on in every case")
-	command := compareAll
+	flags.IntVar(&o.most, "most", 10, "how many differences to print for a case")
+	command := compareStacks
 	switch first := append(args, "")[0]; first {
 	case "bench":
 		command, args = bench, args[1:]
 		flags.IntVar(&o.runs, "runs", 3, "how many runs to take the median of")
+	case "boot":
+		command, args = compareBoots, args[1:]
 	case "rounds":
 		command, args = rounds, args[1:]
 	default:
 		flags.Uint64Var(&o.seed, "seed", 1, "the number of the first random mix")
 		flags.Uint64Var(&o.mixes, "mixes", 10, "how many random configs to add, and as many random updates")
-		flags.IntVar(&o.most, "most", 10, "how many differences to print for a case")
 	}
 	if err := flags.Parse(args); err != nil {
 		return err
@@ -86,36 +89,48 @@ func prepare(ctx context.Context, o options, scratch string) (*officialProcess, 
 	if nearest != o.release {
 		fmt.Printf("%s is not built in, and is compared with Clusterform's %s.\n", o.release, nearest)
 	}
-	ours, err := buildFunction(ctx, nearest)
-	return &officialProcess{version: o.release, scratch: scratch}, ours, err
+	ours, err := buildFunction(ctx, ".", nearest)
+	return &officialProcess{version: o.release, driver: libraryDriver, scratch: scratch}, ours, err
 }
 
-func compareAll(ctx context.Context, o options, scratch string) error {
+func compareStacks(ctx context.Context, o options, scratch string) error {
 	cases, err := selectCases(o)
 	if err != nil {
 		return err
 	}
+	// The version alone is no difference.
+	sameVersion := strings.NewReplacer(release.Nearest(o.release).Version, o.release)
+	return compareCases(ctx, o, scratch, cases, func(reference, candidate []outcome) ([]string, error) {
+		for i := range candidate {
+			candidate[i].cluster = candidate[i].cluster.normalized(sameVersion)
+		}
+		return compare(reference, candidate), nil
+	})
+}
+
+// compareCases deploys each case with both sides, and reports what differ finds.
+func compareCases(ctx context.Context, o options, scratch string, cases []testCase, differ func(reference, candidate []outcome) ([]string, error)) error {
 	theirs, ours, err := prepare(ctx, o, scratch)
 	if err != nil {
 		return err
 	}
 	defer theirs.stop()
 
+	cases = suiting(cases, o.release)
 	failed := 0
 	for _, c := range cases {
-		reference, err := theirs.replay(ctx, c)
+		reference, _, err := theirs.replay(ctx, c)
 		if err != nil {
-			return fmt.Errorf("%s with the official release: %w", c.name, err)
+			return fmt.Errorf("%s with ParallelCluster %s: %w", c.name, o.release, err)
 		}
 		candidate, err := try(ctx, ours, c)
 		if err != nil {
 			return fmt.Errorf("%s with Clusterform: %w", c.name, err)
 		}
-		// The version alone is no difference.
-		for i := range candidate {
-			candidate[i].cluster = candidate[i].cluster.blurred(strings.NewReplacer(ours.version, o.release))
+		differences, err := differ(reference, candidate)
+		if err != nil {
+			return fmt.Errorf("%s: %w", c.name, err)
 		}
-		differences := compare(reference, candidate)
 		// Two refusals agree, but show nothing about a config that is meant to deploy.
 		if create := reference[0]; !create.accepted && !c.validate && len(differences) == 0 {
 			differences = []string{"both refuse to create it: " + oneLine(create.message)}

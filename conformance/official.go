@@ -20,12 +20,14 @@ import (
 )
 
 //go:embed official.py
-var driver string
+var libraryDriver string
 
 // officialProcess is an official release. Starting it costs more than a case does, so one process serves them all, and
 // it starts only when a case has no recording.
 type officialProcess struct {
 	version, scratch string
+	// driver is a Python program that answers each line of JSON with another.
+	driver string
 
 	process  *exec.Cmd
 	requests io.WriteCloser
@@ -34,25 +36,26 @@ type officialProcess struct {
 }
 
 // replay runs a case from its recording, and makes one if there is none that fits.
-func (o *officialProcess) replay(ctx context.Context, c testCase) ([]outcome, error) {
+func (o *officialProcess) replay(ctx context.Context, c testCase) ([]outcome, recording, error) {
 	key := sha256.New()
-	fmt.Fprint(key, driver, c.validate)
+	fmt.Fprint(key, o.driver, c.validate)
 	for _, config := range c.configs {
 		fmt.Fprintf(key, "%q", config.text)
 	}
 	path, err := official.Cache("recordings", o.version, fmt.Sprintf("%x.json.gz", key.Sum(nil)))
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if outcomes, err := try(ctx, &player{steps: readRecording(path)}, c); !errors.Is(err, errStale) {
-		return outcomes, err
+	steps := readRecording(path)
+	if outcomes, err := try(ctx, &player{steps: steps}, c); !errors.Is(err, errStale) {
+		return outcomes, steps, err
 	}
 	live := &recorder{release: o}
 	outcomes, err := try(ctx, live, c)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return outcomes, live.steps.write(path)
+	return outcomes, live.steps, live.steps.write(path)
 }
 
 func (o *officialProcess) start(ctx context.Context) error {
@@ -65,7 +68,7 @@ func (o *officialProcess) start(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	process := exec.CommandContext(ctx, installed.Python(), "-c", driver)
+	process := exec.CommandContext(ctx, installed.Python(), "-c", o.driver)
 	process.Env = append(installed.Environment(o.scratch), "JSII_RUNTIME_PACKAGE_CACHE=enabled", "JSII_RUNTIME_PACKAGE_CACHE_ROOT="+unpacked)
 	process.Stderr, process.WaitDelay = &o.log, time.Second
 	if o.requests, err = process.StdinPipe(); err != nil {
@@ -87,26 +90,26 @@ func (o *officialProcess) stop() {
 	}
 }
 
-// ask has the release serve a request, in the account that the environment points to.
-func (o *officialProcess) ask(ctx context.Context, environment []string, r request) (reply officialReply, err error) {
+// ask sends the driver a line, and reads its answer.
+func (o *officialProcess) ask(ctx context.Context, request, reply any) error {
 	if o.process == nil {
 		if err := o.start(ctx); err != nil {
-			return reply, err
+			return err
 		}
 	}
-	if r.deployed != nil {
-		// It names an update's wait condition after the second, which must not be the create's.
-		time.Sleep(time.Second)
-	}
-	if err = json.NewEncoder(o.requests).Encode(officialRequest(environment, r)); err == nil {
-		err = o.replies.Decode(&reply)
+	err := json.NewEncoder(o.requests).Encode(request)
+	if err == nil {
+		err = o.replies.Decode(reply)
 	}
 	if err != nil {
 		o.stop()
-		return reply, fmt.Errorf("its process ended: %w\n%s", err, o.log.Bytes())
+		return fmt.Errorf("its process ended: %w\n%s", err, o.log.Bytes())
 	}
-	return reply, nil
+	return nil
 }
+
+// awaitNextSecond comes before an update, whose wait condition the release names after the second.
+func awaitNextSecond() { time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second))) }
 
 func officialRequest(environment []string, r request) map[string]any {
 	return map[string]any{
@@ -150,7 +153,7 @@ func (o *officialProcess) coldCreate(ctx context.Context, cloud *localcloud.Clou
 		return lambdahost.Result{}, err
 	}
 	result, err := lambdahost.Function{
-		Command: []string{installed.Python(), "-c", driver}, Name: "official",
+		Command: []string{installed.Python(), "-c", o.driver}, Name: "official",
 		Env: slices.Concat(installed.Environment(o.scratch), cloud.Environment()),
 	}.Invoke(ctx, payload)
 	if err != nil {

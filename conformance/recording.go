@@ -96,11 +96,14 @@ func (r *recorder) deploy(ctx context.Context, cloud *localcloud.Cloud, request 
 		call, err := recordedCall{Method: in.Method, URI: in.RequestURI, Header: in.Header, Body: body}.send(ctx, cloud, w)
 		step.Calls, fault = append(step.Calls, call), errors.Join(fault, readErr, err)
 	}))
-	reply, err := r.release.ask(ctx, append(cloud.Environment(), "AWS_ENDPOINT_URL="+proxy.URL), request)
+	if request.deployed != nil {
+		awaitNextSecond()
+	}
+	environment := append(cloud.Environment(), "AWS_ENDPOINT_URL="+proxy.URL)
+	err := r.release.ask(ctx, officialRequest(environment, request), &step.Reply)
 	proxy.Close()
-	step.Reply = reply
 	r.steps = append(r.steps, step)
-	return reply.verdict(), errors.Join(err, fault)
+	return step.Reply.verdict(), errors.Join(err, fault)
 }
 
 // player stands for the official release.

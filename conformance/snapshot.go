@@ -45,7 +45,7 @@ func takeSnapshot(cloud *localcloud.Cloud, before localcloud.Stack) (snapshot, e
 		if err := s.addResource("Resources/"+at, resource); err != nil {
 			return nil, fmt.Errorf("read %s: %w", at, err)
 		}
-		// The ids of wait conditions are blurred below, and an update must bring a new one.
+		// The ids of wait conditions lose their timestamps below, and an update must bring a new one.
 		if _, old := before.Resources[at]; resource.Type == "AWS::CloudFormation::WaitCondition" {
 			s["Resources/"+at+"/is new"] = strconv.FormatBool(!old)
 		}
@@ -60,7 +60,7 @@ func takeSnapshot(cloud *localcloud.Cloud, before localcloud.Stack) (snapshot, e
 		}
 		aliases = append(aliases, cloud.Version(bucket, key), "<latest version of "+path.Base(key)+">")
 	}
-	return s.blurred(strings.NewReplacer(aliases...)), nil
+	return s.normalized(strings.NewReplacer(aliases...)), nil
 }
 
 // addFile adds a JSON or YAML document with its types.
@@ -113,9 +113,9 @@ const recent = 5 * 365 * 24 * time.Hour
 
 var digits = regexp.MustCompile(`\d{12,14}`)
 
-// blurred replaces what differs between two runs of the same tool: the given texts, and timestamps.
-func (s snapshot) blurred(aliases *strings.Replacer) snapshot {
-	blur := func(text string) string {
+// normalized replaces what differs between two runs of the same tool: the given texts, and timestamps.
+func (s snapshot) normalized(aliases *strings.Replacer) snapshot {
+	normalize := func(text string) string {
 		return digits.ReplaceAllStringFunc(aliases.Replace(text), func(number string) string {
 			if at, err := time.Parse("20060102150405"[:len(number)], number); err == nil && time.Since(at).Abs() < recent {
 				return fmt.Sprintf("<time in %d digits>", len(number))
@@ -125,7 +125,7 @@ func (s snapshot) blurred(aliases *strings.Replacer) snapshot {
 	}
 	steady := snapshot{}
 	for at, value := range s {
-		steady[blur(at)] = blur(value)
+		steady[normalize(at)] = normalize(value)
 	}
 	return steady
 }

@@ -31,7 +31,8 @@ type deployer interface {
 type outcome struct {
 	step string
 	verdict
-	// cluster is nil after a refusal.
+	// These are zero after a refusal.
+	stack   localcloud.Stack
 	cluster snapshot
 }
 
@@ -55,6 +56,7 @@ func try(ctx context.Context, side deployer, c testCase) ([]outcome, error) {
 		result := outcome{step: name}
 		before, _ := cloud.Stack(clusterName)
 		if result.verdict, err = side.deploy(ctx, cloud, r); result.accepted && err == nil {
+			result.stack, _ = cloud.Stack(clusterName)
 			result.cluster, err = takeSnapshot(cloud, before)
 		}
 		outcomes = append(outcomes, result)

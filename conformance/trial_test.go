@@ -94,7 +94,7 @@ func TestRefusalsMustAgreeOnTheCause(t *testing.T) {
 }
 
 func TestSelectingCases(t *testing.T) {
-	cases, err := storedCases("cases")
+	cases, err := storedCases("cases", "create", "update")
 	if err != nil {
 		t.Fatal(err)
 	}
