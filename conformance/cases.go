@@ -48,9 +48,10 @@ func selectCases(o options) ([]testCase, error) {
 	if err != nil {
 		return nil, err
 	}
+	nearest := release.Nearest(o.release)
 	for seed := o.seed; seed < o.seed+o.mixes; seed++ {
-		deployed, requested := randomconfig.Update(seed)
-		for name, nodes := range map[string][]*document.Node{"create": {randomconfig.Config(seed)}, "update": {deployed, requested}} {
+		deployed, requested := randomconfig.UpdateFor(nearest, seed)
+		for name, nodes := range map[string][]*document.Node{"create": {randomconfig.ConfigFor(nearest, seed)}, "update": {deployed, requested}} {
 			c := testCase{name: fmt.Sprintf("mix/%s-%d", name, seed)}
 			for _, node := range nodes {
 				text, err := node.YAML()

@@ -80,7 +80,10 @@ func describeOurCluster(s *scene) {
 func updateOurCluster(s *scene) {
 	s.succeed("Create", shared, nil)
 	before := s.cluster()
-	s.callAPI(http.MethodPut, withMaxCount(shared, "8"), "denied by stack policy")
+	s.callAPI(http.MethodPut, withMaxCount(shared, "8"), "UPDATE_IN_PROGRESS")
+	if after := s.cluster(); after.Status != "UPDATE_ROLLBACK_COMPLETE" || len(after.Replaced) > 0 {
+		s.Errorf("under our stack policy its update ends in %s, and replaces %q", after.Status, after.Replaced)
+	}
 	s.wantIntact(before)
 	s.succeed("Update", withMaxCount(shared, "6"), nil)
 	s.refuse(withMaxCount(shared, "8"), props{"ApiUrl": s.apiURL}, "built-in")

@@ -9,6 +9,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/mail"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,7 +26,20 @@ var ownWriting = map[string][]string{
 	evaluate.StackType:           {"Parameters", "TemplateURL"},
 }
 
-func (s snapshot) addResource(at string, resource localcloud.Resource) error {
+// resourceName is where a snapshot holds a stack's resource.
+func resourceName(stack localcloud.Stack, id string) string {
+	resource := stack.Resources[id]
+	if resource.Type != "AWS::EC2::SecurityGroupIngress" && resource.Type != "AWS::EC2::SecurityGroupEgress" {
+		return "Resources/" + id
+	}
+	// The official release numbers these in an order of no meaning, so they go by what they allow.
+	rule := maps.Clone(resource.Properties)
+	delete(rule, "Description")
+	return "Resources/" + strings.TrimRight(id, "0123456789") + fmt.Sprint(rule)
+}
+
+func (s snapshot) addResource(stack localcloud.Stack, id string) error {
+	at, resource := resourceName(stack, id), stack.Resources[id]
 	properties := maps.Clone(resource.Properties)
 	for _, name := range append(ownWriting[resource.Type], "Description", "AlarmDescription") {
 		// The template that a config names in AdditionalResources is the user's.
@@ -33,17 +47,13 @@ func (s snapshot) addResource(at string, resource localcloud.Resource) error {
 			delete(properties, name)
 		}
 	}
-	if resource.Type == "AWS::EC2::SecurityGroupIngress" || resource.Type == "AWS::EC2::SecurityGroupEgress" {
-		// The official release numbers these in an order of no meaning, so they go by what they allow.
-		at = strings.TrimRight(at, "0123456789") + fmt.Sprint(properties)
-	}
 	for key, value := range resource.Definition {
 		if key != "Properties" && key != "Metadata" && key != "DependsOn" {
 			s.addProperty(at+"/"+key, value)
 		}
 	}
 	for _, other := range evaluate.List(resource.Definition["DependsOn"]) {
-		s[fmt.Sprint(at, "/DependsOn/", other)] = "a dependency"
+		s[at+"/DependsOn/"+resourceName(stack, path.Join(path.Dir(id), fmt.Sprint(other)))] = "a dependency"
 	}
 	s.addProperty(at, properties)
 	s.addInit(at+"/Init", wire.Fields(resource.Definition).Child("Metadata", "AWS::CloudFormation::Init"))

@@ -42,7 +42,7 @@ func takeSnapshot(cloud *localcloud.Cloud, before localcloud.Stack) (snapshot, e
 		s["Outputs/"+name] = value
 	}
 	for at, resource := range stack.Resources {
-		if err := s.addResource("Resources/"+at, resource); err != nil {
+		if err := s.addResource(stack, at); err != nil {
 			return nil, fmt.Errorf("read %s: %w", at, err)
 		}
 		// The ids of wait conditions lose their timestamps below, and an update must bring a new one.

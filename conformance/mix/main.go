@@ -2,7 +2,7 @@
 //
 //	go run ./conformance/mix -seed 1 -count 30 -out build/mixes
 //
-// Case N depends on N alone, so -seed N -count 1 writes it again.
+// Case N depends on N and the release alone, so -seed N -count 1 writes it again.
 package main
 
 import (
@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
@@ -22,14 +23,15 @@ func main() {
 	count := flag.Uint64("count", 30, "how many cases to write")
 	directory := flag.String("out", "", "the directory to write them to (required)")
 	updates := flag.Bool("updates", false, "follow each config with a second document: a random update of it")
+	version := flag.String("release", release.Default().Version, "the release that the configs are for")
 	flag.Parse()
-	if err := writeCases(*directory, *first, *count, *updates); err != nil {
+	if err := writeCases(release.Nearest(*version), *directory, *first, *count, *updates); err != nil {
 		fmt.Fprintln(os.Stderr, "mix:", err)
 		os.Exit(1)
 	}
 }
 
-func writeCases(directory string, first, count uint64, updates bool) error {
+func writeCases(r *release.Release, directory string, first, count uint64, updates bool) error {
 	if directory == "" {
 		return errors.New("name a directory with -out")
 	}
@@ -38,9 +40,9 @@ func writeCases(directory string, first, count uint64, updates bool) error {
 	}
 	for i := range count {
 		seed := first + i
-		name, configs := "mix", []*document.Node{randomconfig.Config(seed)}
+		name, configs := "mix", []*document.Node{randomconfig.ConfigFor(r, seed)}
 		if updates {
-			deployed, requested := randomconfig.Update(seed)
+			deployed, requested := randomconfig.UpdateFor(r, seed)
 			name, configs = "update", []*document.Node{deployed, requested}
 		}
 		if err := writeCase(filepath.Join(directory, fmt.Sprintf("%s-%d.yaml", name, seed)), configs); err != nil {

@@ -7,14 +7,16 @@ import (
 	"testing"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
 func TestACaseHoldsTheConfigsOfItsSeed(t *testing.T) {
 	directory := filepath.Join(t.TempDir(), "new")
-	deployed, requested := randomconfig.Update(8)
-	for name, want := range map[string][]*document.Node{"mix-8.yaml": {randomconfig.Config(8)}, "update-8.yaml": {deployed, requested}} {
-		if err := writeCases(directory, 7, 2, len(want) == 2); err != nil {
+	r := release.Newest()
+	deployed, requested := randomconfig.UpdateFor(r, 8)
+	for name, want := range map[string][]*document.Node{"mix-8.yaml": {randomconfig.ConfigFor(r, 8)}, "update-8.yaml": {deployed, requested}} {
+		if err := writeCases(r, directory, 7, 2, len(want) == 2); err != nil {
 			t.Fatal(err)
 		}
 		text, err := os.ReadFile(filepath.Join(directory, name))
