@@ -95,3 +95,21 @@ func TestDeleteStopsWaiting(t *testing.T) {
 	s.cloud.Script(localcloud.Script{Phase: localcloud.Delete, Resource: "HeadNode", Stall: localcloud.Forever})
 	s.run(exitUnknown, deleteArgs("--yes", "--timeout", "300ms")...).warns("stopped waiting", "clusterform doctor hpc")
 }
+
+func TestDeleteTerminatesTheNodesOfAStackThatIsGone(t *testing.T) {
+	s := newShell(t).withCloud()
+	s.deploy(s.edited(), nil)
+	s.cloud.AddComputeNodes("hpc", 3)
+	other := s.cloud.AddInstance(localcloud.Instance{Tags: map[string]string{"parallelcluster:cluster-name": "hpc2", "parallelcluster:node-type": "Compute"}})
+	s.cloud.RemoveStack("hpc")
+
+	s.run(exitMisuse, deleteArgs()...).warns("3 compute nodes", "--yes")
+	s.run(exitNo, "delete", "hpc*", "--yes").warns("no cluster")
+	s.wantNoChange()
+	s.run(exitOK, deleteArgs("--yes")...).prints("hpc is deleted")
+	for _, instance := range s.cloud.Instances() {
+		if running := instance.State == "running"; running != (instance.ID == other) {
+			t.Errorf("%s is %s", instance.ID, instance.State)
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
 	"clusterform/internal/config"
 	"clusterform/internal/document"
@@ -23,8 +24,13 @@ func (c *cluster) deletionWarnings(ctx context.Context) (warnings []string) {
 	} else if c.Tags[config.CustomResourceTag] != "" {
 		warnings = append(warnings, "the official custom resource made this cluster, so a parent stack may still own it.")
 	}
+	// Without the template, the config alone says which storage is managed.
+	var template *document.Node
+	if body, err := stack.New(c.aws).Template(ctx, c.ID); err == nil {
+		template, _ = document.ParseStored(body)
+	}
 	var erased []string
-	for _, change := range update.Erasures(c.config, document.NewMap()) {
+	for _, change := range update.StorageDeletions(template, c.config, document.NewMap()) {
 		erased = append(erased, change.Storage)
 	}
 	if erased != nil {

@@ -54,10 +54,18 @@ func (a *app) fleetCommand() *cobra.Command {
 		return func(ctx context.Context, c *cluster) error { return a.setFleet(ctx, c, want, options) }
 	}
 	const timeout = 15 * time.Minute
-	subcommand("status", "Show the fleet's status, and how many compute nodes it has", a.showFleet)
+	subcommand("status", "Show the fleet's status, and how many compute nodes it has", a.fleetStatus)
 	options.register(subcommand("stop", "Stop the fleet, which terminates its nodes and ends their jobs", set(fleet.Stopped)), timeout)
 	options.register(subcommand("start", "Start a fleet that is stopped or protected", set(fleet.Running)), timeout)
 	return command
+}
+
+// fleetStatus warns when the head node cannot be keeping the status up to date.
+func (a *app) fleetStatus(ctx context.Context, c *cluster) error {
+	if _, down, _ := c.diagnosis.HeadNode(ctx, c.Stack); down != nil {
+		a.log.line("%s %v", yellow.of("Warning:"), *down)
+	}
+	return a.showFleet(ctx, c)
 }
 
 func (a *app) showFleet(ctx context.Context, c *cluster) error {

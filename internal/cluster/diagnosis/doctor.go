@@ -24,7 +24,7 @@ type Report struct {
 
 // Note adds a note.
 func (r *Report) Note(format string, args ...any) {
-	r.Notes = append(r.Notes, Sentences(Printable(fmt.Sprintf(format, args...))))
+	r.Notes = append(r.Notes, Sentences(fmt.Sprintf(format, args...)))
 }
 
 // Doctor finds what is wrong with a cluster, or what it is waiting for.

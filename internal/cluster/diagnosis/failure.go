@@ -63,7 +63,7 @@ func (c *Client) validationFailure(s *stack.Stack, invalid []stack.ValidationErr
 	const most = 5
 	var causes []string
 	for _, each := range invalid[:min(len(invalid), most)] {
-		place := strings.TrimSuffix(" at "+Printable(each.Path), " at ")
+		place := strings.TrimSuffix(" at "+each.Path, " at ")
 		causes = append(causes, fmt.Sprintf("%s failed CloudFormation's validation%s: %s", Name(s, each.Resource), place, c.clean(each.Reason)))
 	}
 	if rest := len(invalid) - most; rest > 0 {

@@ -2,12 +2,12 @@ package diagnosis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
-	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/cluster/nodes"
@@ -24,8 +24,7 @@ func (c *Client) HeadNode(ctx context.Context, s *stack.Stack) (state string, do
 		return "", nil, nil
 	}
 	instance, err := nodes.New(ec2.NewFromConfig(c.aws)).Describe(ctx, id)
-	// EC2 forgets an instance about an hour after its termination.
-	if awserr.Code(err) == "InvalidInstanceID.NotFound" {
+	if errors.Is(err, nodes.ErrUnknown) {
 		instance.State, err = "terminated", nil
 	}
 	if err != nil || instance.State == "running" || instance.State == "pending" {

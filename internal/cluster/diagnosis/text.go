@@ -1,9 +1,9 @@
 package diagnosis
 
 import (
-	"regexp"
 	"strings"
-	"unicode"
+
+	"clusterform/internal/aws/customresource"
 )
 
 // Sentences joins texts, and ends each with a full stop unless it has an end of its own.
@@ -29,16 +29,12 @@ func Shorten(text string, most int) string {
 	return strings.ToValidUTF8(text[:most], "") + " [...]"
 }
 
-// escapeSequence matches a terminal's colour codes and titles. rsyslog writes their ESC as #033.
-var escapeSequence = regexp.MustCompile(`(\x1b\[|#033\[|\x{9b})[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\x1b[ -/]*[0-~]`)
+// rsyslog writes a colour code's ESC as #033, and XML as U+FFFD.
+var restoreEscapes = strings.NewReplacer("#033[", "\x1b[", "\ufffd[", "\x1b[", "\ufffd", "")
 
-// Printable returns a text as one line without escape sequences or control characters.
-func Printable(text string) string {
-	words := strings.FieldsFunc(escapeSequence.ReplaceAllString(strings.ToValidUTF8(text, ""), ""), func(char rune) bool {
-		return unicode.IsSpace(char) || !unicode.IsPrint(char)
-	})
-	return strings.Join(words, " ")
+// clean makes a node's or AWS's text fit to quote: one line, printable and redacted. It redacts twice, since a secret
+// can hold white space or be split by a colour code.
+func (c *Client) clean(text string) string {
+	text = customresource.Printable(restoreEscapes.Replace(c.secrets.Hide(text)))
+	return c.secrets.Hide(strings.Join(strings.Fields(text), " "))
 }
-
-// clean makes a node's or AWS's text fit to quote. It redacts twice: a secret can hold white space, or be split by a colour code.
-func (c *Client) clean(text string) string { return c.secrets.Hide(Printable(c.secrets.Hide(text))) }

@@ -109,7 +109,7 @@ var logPrefix = regexp.MustCompile(`^\[?\d{4}-\d\d-\d\d[ T][\d:,.+Z-]+\]? (- )?(
 
 func (c *Client) quote(s *stack.Stack, line logLine) string {
 	text := Shorten(logPrefix.ReplaceAllString(c.clean(line.text), ""), maxQuoteSize)
-	return fmt.Sprintf(`logged "%s" (stream %s of %s).`, text, Printable(line.stream), s.LogGroup())
+	return fmt.Sprintf(`logged "%s" (stream %s of %s).`, text, line.stream, s.LogGroup())
 }
 
 func (c *Client) describeCompute(s *stack.Stack, e computeError) string {
