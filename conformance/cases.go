@@ -67,7 +67,16 @@ func selectCases(o options) ([]testCase, error) {
 		cases[i].validate = cases[i].validate || o.validate
 	}
 	slices.SortFunc(cases, func(a, b testCase) int { return cmp.Compare(a.name, b.name) })
-	return matching(cases, o.patterns)
+	cases, err = matching(cases, o.patterns)
+	return sample(cases, max(o.sample, 1), slices.Index(release.All(), nearest)), err
+}
+
+// sample returns every nth case. Each offset below n gives other cases.
+func sample(cases []testCase, n, offset int) (chosen []testCase) {
+	for i := offset % n; i < len(cases); i += n {
+		chosen = append(chosen, cases[i])
+	}
+	return chosen
 }
 
 func storedCases(directory string, kinds ...string) ([]testCase, error) {

@@ -22,11 +22,11 @@ import (
 )
 
 type options struct {
-	release     string
-	validate    bool
-	seed, mixes uint64
-	most, runs  int
-	patterns    []string
+	release            string
+	validate           bool
+	seed, mixes        uint64
+	most, runs, sample int
+	patterns           []string
 }
 
 func main() {
@@ -57,6 +57,7 @@ func run(ctx context.Context, args []string) error {
 	case "rounds":
 		command, args = rounds, args[1:]
 	default:
+		flags.IntVar(&o.sample, "sample", 1, "take one case in `N`, and others for each release")
 		flags.Uint64Var(&o.seed, "seed", 1, "the number of the first random mix")
 		flags.Uint64Var(&o.mixes, "mixes", 10, "how many random configs to add, and as many random updates")
 	}

@@ -11,7 +11,6 @@ import (
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
-	"clusterform/internal/builder"
 	"clusterform/internal/cluster/tags"
 )
 
@@ -60,11 +59,4 @@ func (b *Builder) release(ctx context.Context) (string, error) {
 		}
 	}
 	return "", errors.New("it lists no official image in this region")
-}
-
-func checkVersion(expected, release string) error {
-	if expected != "" && expected != release {
-		return &builder.VersionError{Expected: expected, Actual: release, Builder: "the API at ApiUrl", Remedy: "ApiUrl"}
-	}
-	return nil
 }

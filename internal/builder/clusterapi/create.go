@@ -21,8 +21,10 @@ func (b *Builder) PlanCreate(ctx context.Context, request builder.Request) (*bui
 		if err != nil {
 			return nil, fmt.Errorf("ask the API at ApiUrl for its release, to check the Version property: %w", err)
 		}
-		if err := checkVersion(request.Version, release); err != nil {
-			return nil, err
+		if release != request.Version {
+			return nil, &builder.VersionError{
+				Expected: request.Version, Actual: release, Builder: "the API at ApiUrl", Remedy: "set ApiUrl to an API of " + request.Version,
+			}
 		}
 	}
 	create, err := b.newOperation(http.MethodPost, "clusters", request, added.AddTo(request.Config))

@@ -20,8 +20,8 @@ import (
 // PlanUpdate implements builder.Builder.
 func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deployed *stack.Stack) (*builder.Plan, error) {
 	// An API updates only the clusters of its own release.
-	if err := checkVersion(request.Version, deployed.Version()); err != nil {
-		return nil, err
+	if request.Version != "" && request.Version != deployed.Version() {
+		return nil, builder.OtherRelease(request.Version, deployed)
 	}
 	current := request.Deployed
 	if current == nil {
@@ -132,7 +132,7 @@ func (b *Builder) judge(ctx context.Context, deployed *stack.Stack, current, req
 	if err != nil {
 		return nil, fmt.Errorf("parse the template of stack %s: %w", deployed.Name, err)
 	}
-	return append(protectHeadNode(changes, current, requested, template), update.Erasures(current, requested)...), nil
+	return append(protectHeadNode(changes, current, requested, template), update.StorageDeletions(template, current, requested)...), nil
 }
 
 // ignoreStoppedLoginNodes clears the need for stopped login nodes where none run. For a change that needs both them and the
