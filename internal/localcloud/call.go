@@ -51,7 +51,7 @@ func (e *Error) withStatus(status int) *Error {
 	return e
 }
 
-// The faults that a Hook can return, besides an *Error. Each service words them in its own way.
+// The errors that a Hook can return, besides an *Error. Each service words them in its own way.
 var (
 	ErrThrottled   = errors.New("throttled")
 	ErrDenied      = errors.New("access denied")
@@ -60,11 +60,11 @@ var (
 	ErrDropped = errors.New("connection dropped")
 )
 
-// A Hook sees each call and may return a fault, which the caller gets instead of the answer.
+// A Hook sees each call and may return an error, which the caller gets instead of the answer.
 // Hooks run concurrently when calls do.
 type Hook func(Call) error
 
-// On returns a hook that gives the fault to the next calls of an operation, or to all of them if times is 0.
+// On returns a hook that gives the error to the next calls of an operation, or to all of them if times is 0.
 func On(operation string, times int, fault error) Hook {
 	var seen atomic.Int64
 	return func(call Call) error {
@@ -75,10 +75,10 @@ func On(operation string, times int, fault error) Hook {
 	}
 }
 
-// Before adds a hook whose fault stops a call from taking effect.
+// Before adds a hook whose error stops a call from taking effect.
 func (c *Cloud) Before(hook Hook) (remove func()) { return c.addHook(&c.before, &hook) }
 
-// After adds a hook that runs once a call has taken effect, so that its fault loses the answer.
+// After adds a hook that runs once a call has taken effect, so that its error loses the answer.
 func (c *Cloud) After(hook Hook) (remove func()) { return c.addHook(&c.after, &hook) }
 
 func (c *Cloud) addHook(hooks *[]*Hook, hook *Hook) func() {
@@ -120,7 +120,7 @@ func (c *Cloud) Count(operation string) int {
 	return len(slices.DeleteFunc(c.Calls(), func(call Call) bool { return call.Operation != operation }))
 }
 
-// asError words a fault as a service of that protocol would.
+// asError words an error as a service of that protocol would.
 func asError(err error, protocol wire.Protocol, call Call) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known

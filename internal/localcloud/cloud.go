@@ -1,7 +1,7 @@
 // Package localcloud is an AWS account in memory, served over HTTP on loopback to the real SDK clients.
 //
 // It starts no timers: whatever has fallen due on its clock happens when the next request or method call arrives.
-// Its methods are safe for concurrent use, from hooks too. Those that arrange a scene panic when they are given
+// Its methods are safe for concurrent use, from hooks too. Those that set up a test panic when they are given
 // something impossible, such as the name of a stack that never existed.
 package localcloud
 

@@ -62,7 +62,7 @@ func onStack(handle func(*Cloud, *stack, Call) (wire.Fields, error)) handler {
 	}
 }
 
-// accept is the last check of a call that starts an operation. The events that follow carry its token.
+// accept is the last check of a call that starts an operation. The events that follow carry its ClientRequestToken.
 func (s *stack) accept(call Call) error {
 	token := call.Input.Text("ClientRequestToken")
 	if call.Input.Has("ClientRequestToken") && !validToken.MatchString(token) {

@@ -38,7 +38,7 @@ func (s *stack) describe() wire.Fields {
 	return description
 }
 
-// describeStackEvents counts its token from the oldest event, so that new ones do not shift the pages.
+// describeStackEvents counts its NextToken from the oldest event, so that new ones do not shift the pages.
 func (*Cloud) describeStackEvents(s *stack, call Call) (wire.Fields, error) {
 	end := len(s.events)
 	if call.Input.Has("NextToken") {
@@ -76,7 +76,7 @@ func (*Cloud) describeStackResource(s *stack, call Call) (wire.Fields, error) {
 	return wire.Fields{"StackResourceDetail": s.describeResources(name, "LastUpdatedTimestamp")[0]}, nil
 }
 
-// describeStackResources can find the stack from the physical id of one of its resources.
+// describeStackResources can find the stack from the PhysicalResourceId of one of its resources.
 func (c *Cloud) describeStackResources(call Call) (wire.Fields, error) {
 	physicalID := call.Input.Text("PhysicalResourceId")
 	if physicalID == "" {

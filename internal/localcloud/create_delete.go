@@ -12,7 +12,7 @@ import (
 const userInitiated = "User Initiated"
 
 func (c *Cloud) startCreate(s *stack, rollBack bool) {
-	c.formation.cast(s, Create)
+	c.formation.assignScripts(s, Create)
 	c.create(s, func(failure string) {
 		switch {
 		case failure == "":
@@ -77,7 +77,7 @@ func (s *stack) nestedRevision(r *evaluate.Resource) revision {
 }
 
 func (c *Cloud) rollBackCreate(s *stack, reason string) {
-	c.formation.cast(s, Rollback)
+	c.formation.assignScripts(s, Rollback)
 	c.move(s, "ROLLBACK_IN_PROGRESS", reason)
 	c.deleteResources(s, deletion{}, func(failure string) {
 		if failure != "" {
@@ -102,7 +102,7 @@ func (c *Cloud) startDelete(s *stack, options deletion) {
 		c.run(&pass{stack: s, end: func(string) { c.move(s, earlier, reason) }})
 		return
 	}
-	c.formation.cast(s, Delete)
+	c.formation.assignScripts(s, Delete)
 	c.delete(s, options, func(string) {})
 }
 

@@ -67,11 +67,11 @@ func (c *Cloud) work(s *stack, name string, t task, end ending) {
 			c.later(0, func() { end("") })
 		}
 	}
-	acting := s.root().scripted[s.path(name)]
+	scripted := s.root().scripted[s.path(name)]
 	switch {
 	case t.denied != "":
 		c.later(pace/2, func() { end(t.denied) })
-	case acting == nil:
+	case scripted == nil:
 		proceed(true)
 	default:
 		current, resumed := s.pass, false
@@ -80,18 +80,18 @@ func (c *Cloud) work(s *stack, name string, t task, end ending) {
 				return
 			}
 			resumed = true
-			if acting.Fail != "" && !acting.cleared {
-				end(acting.Fail)
+			if scripted.Fail != "" && !scripted.cleared {
+				end(scripted.Fail)
 			} else {
 				proceed(false)
 			}
 		}
-		c.once(func() bool { return acting.cleared || resumed || s.pass != current }, resume)
+		c.once(func() bool { return scripted.cleared || resumed || s.pass != current }, resume)
 		// A plain failure comes early, so that it cancels the other resources.
-		if acting.Stall == 0 {
+		if scripted.Stall == 0 {
 			c.later(pace/2, resume)
-		} else if acting.Stall != Forever {
-			c.later(pace+acting.Stall, resume)
+		} else if scripted.Stall != Forever {
+			c.later(pace+scripted.Stall, resume)
 		}
 	}
 }

@@ -136,7 +136,7 @@ func (c *Cloud) SetTags(nameOrID string, tags map[string]string) {
 	c.formation.mustLookUp(nameOrID).tags = maps.Clone(tags)
 }
 
-// SetResource gives a stack a resource with that physical id, as a custom resource's reply does to its parent.
+// SetResource gives a stack a resource with that PhysicalResourceId, as a custom resource's reply does to its parent.
 func (c *Cloud) SetResource(nameOrID, logicalID, resourceType, physicalID string) {
 	defer c.enter()()
 	s := c.formation.mustLookUp(nameOrID)

@@ -68,8 +68,8 @@ func (s *script) applies(root *stack, phase Phase) bool {
 	return s.Phase == phase && (s.Times == 0 || s.used < s.Times) && slices.Contains([]string{"", root.Name, root.ID}, s.Stack)
 }
 
-// cast gives the scripts of a phase that is starting their resources.
-func (f *formation) cast(root *stack, phase Phase) {
+// assignScripts gives the scripts of a phase that is starting their resources.
+func (f *formation) assignScripts(root *stack, phase Phase) {
 	root.scripted = map[string]*script{}
 	for _, each := range f.scripts {
 		if !each.applies(root, phase) || each.Bounce != "" {
@@ -82,7 +82,7 @@ func (f *formation) cast(root *stack, phase Phase) {
 	}
 }
 
-// bounce returns the reason why a delete that is starting will bounce, or "".
+// bounce returns the reason why a delete that is starting will be cancelled, or "".
 func (f *formation) bounce(root *stack) string {
 	for _, each := range f.scripts {
 		if each.applies(root, Delete) && each.Bounce != "" {

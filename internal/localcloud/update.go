@@ -14,7 +14,7 @@ const cleaningUp = "_CLEANUP_IN_PROGRESS"
 
 func (c *Cloud) startUpdate(s *stack, wanted revision, rollBack bool) {
 	s.adopt(wanted)
-	c.formation.cast(s, Update)
+	c.formation.assignScripts(s, Update)
 	c.update(s, func(failure string) {
 		switch {
 		case failure == "":
@@ -116,7 +116,7 @@ func (c *Cloud) startRollback(s *stack, reason string) {
 	if c.formation.overrideEndsAtRollback {
 		s.updatePolicy = s.policy
 	}
-	c.formation.cast(s, Rollback)
+	c.formation.assignScripts(s, Rollback)
 	c.rollBack(s, reason, func(failure string) {
 		if failure == "" {
 			c.startCleanup(s)
@@ -173,7 +173,7 @@ func (c *Cloud) rollBackNested(child *stack, end ending) {
 }
 
 func (c *Cloud) startCleanup(s *stack) {
-	c.formation.cast(s, Cleanup)
+	c.formation.assignScripts(s, Cleanup)
 	c.cleanUp(s, func(string) {})
 }
 

@@ -17,15 +17,15 @@ const validationFailed = "Validation failed with %d error(s). Call DescribeEvent
 func (c *Cloud) failsValidation(s *stack, end ending) bool {
 	failed := 0
 	for _, name := range slices.Sorted(maps.Keys(s.Resources)) {
-		acting := s.root().scripted[s.path(name)]
-		if acting == nil || acting.Invalid == "" {
+		scripted := s.root().scripted[s.path(name)]
+		if scripted == nil || scripted.Invalid == "" {
 			continue
 		}
 		failed++
 		s.validationErrors = append(s.validationErrors, wire.Fields{
 			"EventType": "VALIDATION_ERROR", "StackId": s.ID, "OperationId": s.operationID, "Timestamp": c.now,
 			"LogicalResourceId": name, "ResourceType": s.Resources[name].Type, "ValidationPath": "/Resources/" + name,
-			"ValidationStatus": "FAILED", "ValidationFailureMode": "FAIL", "ValidationStatusReason": acting.Invalid,
+			"ValidationStatus": "FAILED", "ValidationFailureMode": "FAIL", "ValidationStatusReason": scripted.Invalid,
 		})
 	}
 	if failed > 0 {

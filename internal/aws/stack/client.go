@@ -113,7 +113,7 @@ func started(err error, action, id string) error {
 	return awserr.Wrap(err, "%s stack %s", action, nameOf(id))
 }
 
-// Repeated reports whether an operation was refused because one with its token has been started before.
+// Repeated reports whether an operation was refused because its ClientRequestToken has been used before.
 func Repeated(err error) bool { return awserr.Code(err) == "TokenAlreadyExistsException" }
 
 // NameTaken reports whether a create was refused because a stack has that name.
@@ -122,8 +122,8 @@ func NameTaken(err error) bool { return awserr.Code(err) == "AlreadyExistsExcept
 // Unchanged reports whether an update was refused because it would change nothing.
 func Unchanged(err error) bool { return awserr.Says(err, "No updates are to be performed") }
 
-// Occupied reports whether a delete was refused because another operation is running.
-func Occupied(err error) bool { return awserr.Says(err, "cannot be deleted while in status") }
+// OperationInProgress reports whether a delete was refused because another operation is running.
+func OperationInProgress(err error) bool { return awserr.Says(err, "cannot be deleted while in status") }
 
 func missing(err error) bool {
 	return awserr.Code(err) == "ValidationError" && awserr.Says(err, "does not exist")

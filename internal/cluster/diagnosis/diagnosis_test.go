@@ -166,6 +166,7 @@ func TestWhyAHeadNodeNeverSignals(t *testing.T) {
 		"silent node":     {timedOut, []string{daemon + "WARNING - Node bootstrap error: Replacement timeout expires"}, []string{"Replacement timeout"}},
 		"only the wait":   {timedOut, []string{waiting, daemon + "ERROR - Unable to get partition info"}, []string{"waiting for the static nodes", "!partition"}},
 		"head's summary":  {timedOut, []string{"chef-client: ERROR: a retry", "bootstrap_error_msg: Failed to mount EFS."}, []string{"Failed to mount EFS", "!a retry"}},
+		"said once":       {"message: 'Failed to mount EFS.'", []string{"bootstrap_error_msg: Failed to mount EFS."}, []string{"Failed to mount EFS", "!logged"}},
 		"head's own":      {"Failed to bootstrap", []string{"chef-client: FATAL: no disk", launch + "(VcpuLimitExceeded)"}, []string{"no disk", "!Vcpu"}},
 		"slow":            {timedOut, []string{"cfn-init: running"}, []string{"HeadNodeBootstrapTimeout", "!subnet"}},
 		"nothing logged":  {timedOut, nil, []string{"subnet can reach"}},

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// bootstrapLog holds the cookbook's own summary of why a node failed to boot.
-	bootstrapLog = "bootstrap_error_msg"
+	// bootstrapLog is bootstrap_error_msg, the cookbook's own summary of why a node failed to boot.
+	bootstrapLog = "bootstrap-error-msg"
 	// staticWait is what Chef logs while a new head node, otherwise ready, waits for the static nodes.
 	staticWait = "static fleet capacity"
 	// errorPattern selects every line that the functions here can use, outside bootstrapLog.
@@ -23,7 +23,7 @@ var setupLogs = []string{bootstrapLog, "chef-client", "cfn-init", "cfn-init-cmd"
 // The words that mark an error, the gravest first.
 var errorWords = []string{"FATAL", "ERROR", "Error"}
 
-// Chef ends every failed run with lines that say nothing about this one, and so does the cookbook's summary.
+// Chef ends every failed run with lines that say nothing about this one.
 var trailers = []string{"Stacktrace dumped", "exception handlers", "Exception handlers", "PLEASE PROVIDE", "Please provide", "-----"}
 
 // headError returns the line that best says why the head node failed. Of equals it is the last: the others may have been retried.
@@ -98,9 +98,7 @@ const correctQueue = "Correct that in the queue's settings."
 // computeError prefers a node's own account of its failure to what clustermgtd saw of it.
 func (n nodeLogs) computeError() (computeError, bool) {
 	if i := slices.IndexFunc(n.others, func(line logLine) bool { return line.log() == bootstrapLog }); i >= 0 {
-		line := n.others[i]
-		line.text = bootstrapMessage(line.text)
-		return computeError{line, cannotBoot, "Correct that script or setting. The same node's cloud-init-output stream has more."}, true
+		return computeError{n.others[i], cannotBoot, "Correct that script or setting. The same node's cloud-init-output stream has more."}, true
 	}
 	for _, kind := range launchErrors {
 		for _, line := range n.head {
@@ -112,8 +110,8 @@ func (n nodeLogs) computeError() (computeError, bool) {
 	return computeError{}, false
 }
 
-// bootstrapMessage takes the message out of the JSON event that a compute node writes. The rest can hold the script's output.
-func bootstrapMessage(text string) string {
+// message takes that part out of a JSON event, such as a compute node's bootstrap error. The rest can hold a script's output.
+func (l logLine) message() string {
 	var event struct {
 		Message string
 		Compute struct {
@@ -121,8 +119,8 @@ func bootstrapMessage(text string) string {
 		}
 	}
 	switch {
-	case json.Unmarshal([]byte(text), &event) != nil || event.Message == "":
-		return text
+	case json.Unmarshal([]byte(l.text), &event) != nil || event.Message == "":
+		return l.text
 	case event.Compute.Queue == "":
 		return event.Message
 	default:

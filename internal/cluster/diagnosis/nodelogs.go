@@ -26,7 +26,12 @@ const (
 // logLine is an event in the cluster's log group, whose streams are named <host>.<instance id>.<log>.
 type logLine struct{ stream, text string }
 
-func (l logLine) log() string { return l.stream[strings.LastIndexByte(l.stream, '.')+1:] }
+func (l logLine) log() string { return logOf(l.stream) }
+
+// logOf returns the last part of a stream's name. Those names mix hyphens and underscores, which count alike.
+func logOf(stream string) string {
+	return strings.ReplaceAll(stream[strings.LastIndexByte(stream, '.')+1:], "_", "-")
+}
 
 // nodeLogs is what a cluster's nodes have logged since a time, as far as it can explain a failure.
 type nodeLogs struct {
@@ -71,7 +76,7 @@ func (c *Client) readNodeLogs(ctx context.Context, s *stack.Stack, since time.Ti
 	// No pattern finds a bootstrap error, which is free text. Only a node that failed has that stream.
 	streams := search.activeStreams(ctx)
 	found := nodeLogs{headLogs: slices.ContainsFunc(streams, ofHead)}
-	if failed := slices.DeleteFunc(streams, func(stream string) bool { return !strings.HasSuffix(stream, bootstrapLog) }); len(failed) > 0 {
+	if failed := slices.DeleteFunc(streams, func(stream string) bool { return logOf(stream) != bootstrapLog }); len(failed) > 0 {
 		names := failed[:min(len(failed), maxStreamNames)]
 		lines = append(lines, search.filter(ctx, &cloudwatchlogs.FilterLogEventsInput{LogStreamNames: names})...)
 	}

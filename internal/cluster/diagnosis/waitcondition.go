@@ -56,7 +56,8 @@ func (c *Client) explainWait(ctx context.Context, s *stack.Stack, condition stac
 		explained           waitFailure
 		computeAdvice, next string
 	)
-	if headFailed {
+	// The head node's signal often is its bootstrap error.
+	if headFailed && !strings.Contains(condition.Reason, strings.TrimSpace(head.text)) {
 		explained.head = "The head node " + c.quote(s, head)
 	}
 	// A failure of the head node's own is not the compute nodes' doing.
@@ -108,7 +109,7 @@ func whereToLook(s *stack.Stack, logs nodeLogs) string {
 var logPrefix = regexp.MustCompile(`^\[?\d{4}-\d\d-\d\d[ T][\d:,.+Z-]+\]? (- )?(\d+ - )?(\[[\w.:]+\] - )?`)
 
 func (c *Client) quote(s *stack.Stack, line logLine) string {
-	text := Shorten(logPrefix.ReplaceAllString(c.clean(line.text), ""), maxQuoteSize)
+	text := Shorten(logPrefix.ReplaceAllString(c.clean(line.message()), ""), maxQuoteSize)
 	return fmt.Sprintf(`logged "%s" (stream %s of %s).`, text, line.stream, s.LogGroup())
 }
 

@@ -32,7 +32,7 @@ const (
 
 // Options say how to delete.
 type Options struct {
-	// Token names this deletion, and starts the token of each attempt.
+	// Token names this deletion, and starts the ClientRequestToken of each attempt.
 	Token string
 	// Force clears what blocks the delete, and in the end abandons what cannot be deleted.
 	Force bool
@@ -176,7 +176,7 @@ func (d *Deletion) attempt(ctx context.Context, abandon bool) error {
 		token += "-forced"
 	}
 	err := d.stacks.Delete(ctx, d.id, token, abandon)
-	if stack.Occupied(err) {
+	if stack.OperationInProgress(err) {
 		return nil
 	}
 	if err != nil {
