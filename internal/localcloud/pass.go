@@ -59,6 +59,8 @@ func (c *Cloud) work(s *stack, name string, t task, end ending) {
 		switch {
 		case t.nested != nil:
 			t.nested(end)
+		case c.formation.invokes(r):
+			c.sendRequest(s, name, t.verb, end)
 		case t.verb == deleting && r.Type == "AWS::IAM::Role":
 			c.later(pace, func() { c.deleteRole(r.PhysicalID, end) })
 		case delay:

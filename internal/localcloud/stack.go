@@ -27,6 +27,8 @@ type formation struct {
 	// quota is how many stacks a region may have, or 0 for any number.
 	quota                  int
 	overrideEndsAtRollback bool
+	// provided is nil unless stacks invoke the provider.
+	provided map[string]*provided
 }
 
 // revision is what a create or an update asks for.

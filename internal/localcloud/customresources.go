@@ -1,0 +1,67 @@
+package localcloud
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const providedType = "Custom::ParallelCluster"
+
+// provided is what CloudFormation remembers of a custom resource.
+type provided struct {
+	physicalID string
+	properties map[string]any
+}
+
+// InvokeProvider makes stacks send their Custom::ParallelCluster resources' requests, and wait for the replies.
+// The caller takes each from NextInvocation. Only outputs see the attributes, and a replaced resource is not deleted.
+func (c *Cloud) InvokeProvider() {
+	defer c.enter()()
+	c.formation.provided = map[string]*provided{}
+}
+
+func (f *formation) invokes(r *resource) bool { return f.provided != nil && r.Type == providedType }
+
+func (c *Cloud) sendRequest(s *stack, name, verb string, end ending) {
+	r, key := s.resources[name], s.ID+"/"+name
+	id := fmt.Sprint("request-", s.nextEventID())
+	event := map[string]any{
+		"RequestType": verb[:1] + strings.ToLower(verb[1:]), "RequestId": id, "ResponseURL": c.ReplyURL(id),
+		"StackId": s.ID, "LogicalResourceId": name, "ResourceType": r.Type, "ResourceProperties": r.Properties,
+	}
+	if verb == creating {
+		c.formation.provided[key] = &provided{}
+	}
+	known := c.formation.provided[key]
+	if verb != creating {
+		event["PhysicalResourceId"] = known.physicalID
+	}
+	if verb == updating {
+		event["OldResourceProperties"] = known.properties
+	}
+	known.properties = r.Properties
+	payload, err := json.Marshal(event)
+	must(err)
+	c.messages.invocations = append(c.messages.invocations, payload)
+
+	find := func() int {
+		return slices.IndexFunc(c.messages.replies, func(reply Reply) bool { return reply.RequestID == id })
+	}
+	c.once(func() bool { return find() >= 0 }, func() {
+		reply := c.messages.replies[find()]
+		known.physicalID = reply.PhysicalResourceID
+		if reply.Status != "SUCCESS" {
+			end("Received response status [FAILED] from custom resource. Message returned: " + reply.Reason)
+			return
+		}
+		// The evaluator spells an attribute as the physical id, a dot and its name.
+		for output, value := range s.Outputs {
+			if attribute, reads := strings.CutPrefix(value, r.PhysicalID+"."); reads {
+				s.Outputs[output] = reply.Data[attribute]
+			}
+		}
+		end("")
+	})
+}
