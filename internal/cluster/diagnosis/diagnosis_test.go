@@ -183,6 +183,17 @@ func TestWhyAHeadNodeNeverSignals(t *testing.T) {
 	}
 }
 
+func TestAnUpdateMentionsComputeErrorsSecond(t *testing.T) {
+	s := newScene(t)
+	s.create(false)
+	s.logs("clustermgtd: ERROR - last month's launch: InsufficientInstanceCapacity")
+	s.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: timedOut})
+	s.update(nil)
+	s.wantFailure("cfn-hup", "!last month")
+	s.logs("clustermgtd: ERROR - cannot launch: VcpuLimitExceeded")
+	s.wantFailure("^HeadNodeWaitCondition", "VcpuLimitExceeded", "cfn-hup", "!RollbackOnFailure")
+}
+
 func TestAdviceNamesOnlyLogsThatStillExist(t *testing.T) {
 	s := newScene(t)
 	s.Script(localcloud.Script{Phase: localcloud.Create, Resource: "HeadNodeWaitCondition", Fail: "Failed to bootstrap"})

@@ -32,58 +32,55 @@ const (
 
 // waitFailure is what the nodes' logs add to a wait condition that failed or is still waiting. Each part may be empty.
 type waitFailure struct {
-	// compute is why compute nodes do not come up, and head quotes the head node's own error.
-	compute, head string
+	// before and after stand around what CloudFormation says.
+	before, after string
 	advice        string
 }
 
-// around puts the first cause first: it is the compute nodes that the head node was waiting for.
 func (w waitFailure) around(event string) Problem {
-	if w.compute != "" || w.head != "" {
+	if w.before != "" || w.after != "" {
 		event = Shorten(event, maxSignalSize)
 	}
-	return Problem{Cause: Sentences(w.compute, event, w.head), Advice: w.advice}
+	return Problem{Cause: Sentences(w.before, event, w.after), Advice: w.advice}
 }
 
 // explainWait reads the logs of the operation that began at a time.
 func (c *Client) explainWait(ctx context.Context, s *stack.Stack, condition stack.Resource, since time.Time) waitFailure {
-	var (
-		logs                = c.readNodeLogs(ctx, s, since)
-		head, headFailed    = logs.headError()
-		compute, nodesFail  = logs.computeError()
-		silent              = !condition.Failed() || strings.Contains(strings.ToLower(condition.Reason), "timed out")
-		waitedForNodes      = strings.Contains(condition.Reason+head.text, "PROTECTED") || silent && logs.awaitsStaticNodes()
-		explained           waitFailure
-		computeAdvice, next string
-	)
+	logs := c.readNodeLogs(ctx, s, since)
+	head, headFailed := logs.headError()
+	silent := !condition.Failed() || strings.Contains(strings.ToLower(condition.Reason), "timed out")
+	protected := strings.Contains(condition.Reason+head.text, "PROTECTED")
+
+	var headQuote, computeQuote string
 	// The head node's signal often is its bootstrap error.
 	if headFailed && !strings.Contains(condition.Reason, strings.TrimSpace(head.text)) {
-		explained.head = "The head node " + c.quote(s, head)
+		headQuote = "The head node " + c.quote(s, head)
 	}
 	// A failure of the head node's own is not the compute nodes' doing.
-	if nodesFail && (waitedForNodes || silent || !headFailed) {
-		explained.compute, computeAdvice = c.describeCompute(s, compute), compute.advice
+	compute, nodesFail := logs.computeError()
+	if nodesFail = nodesFail && (silent || protected || !headFailed); nodesFail {
+		computeQuote = c.describeCompute(s, compute)
 	}
+	if !creating(s) {
+		// An update waits for no node to launch, so the compute nodes' error may be a coincidence.
+		advice := chefAdvice
+		if silent {
+			advice = cfnHupAdvice
+		}
+		return waitFailure{after: Sentences(headQuote, computeQuote), advice: advice}
+	}
+	advice := silentBootAdvice
 	switch {
-	case !creating(s) && silent:
-		next = cfnHupAdvice
-	case !creating(s):
-		next = chefAdvice
-	case explained.compute != "":
-	case waitedForNodes:
-		next = staticAdvice
+	case nodesFail:
+		advice = compute.advice
+	case protected || silent && logs.awaitsStaticNodes():
+		advice = staticAdvice
 	case !silent:
-		next = "Correct that and deploy again."
+		advice = "Correct that and deploy again."
 	case logs.headLogs:
-		next = slowBootAdvice
-	default:
-		next = silentBootAdvice
+		advice = slowBootAdvice
 	}
-	explained.advice = Sentences(computeAdvice, next)
-	if creating(s) {
-		explained.advice = Sentences(explained.advice, whereToLook(s, logs))
-	}
-	return explained
+	return waitFailure{before: computeQuote, after: headQuote, advice: Sentences(advice, whereToLook(s, logs))}
 }
 
 func creating(s *stack.Stack) bool {
