@@ -130,7 +130,7 @@ func (p *nodePair) compareAsEachStepFails(ctx context.Context) error {
 		return err
 	}
 	if sound.ExitCode != 0 || !slices.ContainsFunc(sound.Calls, func(c bootsandbox.Call) bool { return c.Args[0] == "cinc-client" }) {
-		return fmt.Errorf("the stubs do not carry the official script to its end:\n%s", sound.Output)
+		return fmt.Errorf("the stand-ins do not carry the official script to its end:\n%s", sound.Output)
 	}
 	for _, call := range sound.Calls {
 		if call.Args[0] == "date" {
