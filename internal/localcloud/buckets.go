@@ -26,11 +26,14 @@ type Bucket struct {
 type bucket struct {
 	Bucket
 	settings map[string][]byte
+	// versionedFrom is when a PutBucketVersioning has propagated.
+	versionedFrom time.Time
 }
 
 type storage struct {
-	backend *s3mem.Backend
-	buckets map[string]*bucket
+	backend         *s3mem.Backend
+	buckets         map[string]*bucket
+	versioningDelay time.Duration
 }
 
 type timeSource struct{ clock.Clock }
@@ -86,6 +89,12 @@ func (s *storage) readURL(address string) (string, error) {
 func (c *Cloud) AddBucket(b Bucket) {
 	defer c.enter()()
 	c.storage.add(b)
+}
+
+// SetVersioningDelay sets how long uploads get no version id after a PutBucketVersioning. The default is 0.
+func (c *Cloud) SetVersioningDelay(d time.Duration) {
+	defer c.enter()()
+	c.storage.versioningDelay = d
 }
 
 // Put writes an object and returns its version id, which is empty in an unversioned bucket.

@@ -48,6 +48,7 @@ func (s *storage) dispatch(w http.ResponseWriter, r *http.Request, call Call) (a
 		if xml.NewDecoder(r.Body).Decode(&wanted) != nil {
 			return nil, gofakes3.ErrMalformedXML
 		}
+		s.buckets[name].versionedFrom = call.Time.Add(s.versioningDelay)
 		return nil, s.backend.SetVersioningConfiguration(name, wanted)
 	case "GetObject", "HeadObject":
 		return nil, s.getObject(w, r, name, key, version)
@@ -119,7 +120,9 @@ func (s *storage) putObject(w http.ResponseWriter, r *http.Request, call Call) e
 	if err != nil {
 		return err
 	}
-	setVersion(w, result.VersionID)
+	if !call.Time.Before(s.buckets[name].versionedFrom) {
+		setVersion(w, result.VersionID)
+	}
 	w.Header().Set("ETag", gofakes3.FormatETag(written.Hash))
 	return nil
 }
