@@ -1,0 +1,165 @@
+package cfntemplate
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"clusterform/internal/document"
+)
+
+// pseudoParameters holds an example of each one's value.
+var pseudoParameters = map[string]string{
+	"AWS::AccountId":        "123456789012",
+	"AWS::NotificationARNs": "arn:aws:sns:us-east-1:123456789012:parent",
+	"AWS::Partition":        "aws",
+	"AWS::Region":           "us-east-1",
+	"AWS::StackId":          "arn:aws:cloudformation:us-east-1:123456789012:stack/parent/00000000-0000-0000-0000-000000000000",
+	"AWS::StackName":        "parent",
+	"AWS::URLSuffix":        "amazonaws.com",
+}
+
+// ParameterNames returns the names that Deployment.Parameters can have.
+func (t *Template) ParameterNames() []string {
+	return append(keysOf(t.Root.Get("Parameters")), slices.Sorted(maps.Keys(pseudoParameters))...)
+}
+
+func (e *Evaluator) ref(name string, at document.Position) *document.Node {
+	if name == "AWS::NoValue" {
+		return nil
+	}
+	if declared := e.template.Root.Get("Parameters", name); declared != nil {
+		return e.parameter(name, declared, at)
+	}
+	example, isPseudo := pseudoParameters[name]
+	switch value, given := e.deployment.Parameters[name]; {
+	case !isPseudo:
+		return e.resource(name, "", at)
+	case given:
+		return textAt(value, at)
+	default:
+		return e.unknown(at, name, document.NewString(example))
+	}
+}
+
+func (e *Evaluator) parameter(name string, declared *document.Node, at document.Position) *document.Node {
+	kind, fallback := declared.Get("Type").Scalar(), declared.Get("Default")
+	value, given := e.deployment.Parameters[name]
+	if !given && fallback != nil && !slices.Contains(e.deployment.Hidden, name) {
+		value, given = fallback.Text, true
+	}
+	inStore, isList := strings.HasPrefix(kind, "AWS::SSM::Parameter::Value<"), strings.Contains(kind, "List")
+	switch {
+	case !given && (inStore || isList):
+		return e.unknown(at, name)
+	case !given:
+		return e.unknown(at, name, slices.Concat(declared.Get("AllowedValues").Elements(), oneOrMore(declared.Get("MaxValue")))...)
+	case inStore:
+		// The parameter's value is a name in Parameter Store.
+		return e.unknown(at, "resolve:ssm:"+value)
+	case isList:
+		items := strings.Split(value, ",")
+		for i, item := range items {
+			items[i] = strings.TrimSpace(item)
+		}
+		return e.listAt(items, at)
+	}
+	if fault := constraintFault(declared, value); fault != "" {
+		return e.fail(declared.Position, "the parameter %.80s must be %s", name, fault)
+	}
+	e.spend(len(value))
+	return textAt(value, at)
+}
+
+// constraintFault leaves AllowedPattern out, since those are Java's patterns.
+func constraintFault(declared *document.Node, value string) string {
+	var allowed []string
+	for _, item := range declared.Get("AllowedValues").Elements() {
+		allowed = append(allowed, item.Text)
+	}
+	// YAML reads an unquoted Yes or True as true.
+	flag := map[string]string{"yes": "true", "on": "true", "true": "true", "no": "false", "off": "false", "false": "false"}[strings.ToLower(value)]
+	if len(allowed) > 0 && !slices.Contains(allowed, value) && (flag == "" || !slices.Contains(allowed, flag)) {
+		return "one of " + strings.Join(allowed, ", ")
+	}
+	if declared.Get("Type").Scalar() != "Number" {
+		return ""
+	}
+	number, err := strconv.ParseFloat(value, 64)
+	if err != nil {
+		return "a number"
+	}
+	least, most := declared.Get("MinValue").Scalar(), declared.Get("MaxValue").Scalar()
+	if bound, err := strconv.ParseFloat(least, 64); err == nil && number < bound {
+		return "at least " + least
+	}
+	if bound, err := strconv.ParseFloat(most, 64); err == nil && number > bound {
+		return "at most " + most
+	}
+	return ""
+}
+
+// attribute resolves "LogicalId.Attribute".
+func (e *Evaluator) attribute(target string, at document.Position) *document.Node {
+	logicalID, attribute, _ := strings.Cut(target, ".")
+	if attribute == "" && !e.Unknowns.In(target) {
+		return e.fail(at, "Fn::GetAtt takes %s", usages["Fn::GetAtt"])
+	}
+	return e.resource(logicalID, attribute, at)
+}
+
+func (e *Evaluator) resource(logicalID, attribute string, at document.Position) *document.Node {
+	if e.deployment.Resource != nil {
+		if value, known := e.deployment.Resource(logicalID, attribute); known {
+			return textAt(value, at)
+		}
+	}
+	resources := e.Section("Resources")
+	switch declared := resources.Get(logicalID); {
+	case declared == nil && !e.template.hasMacros() && !e.Unknowns.In(logicalID):
+		known := append(e.template.ParameterNames(), keysOf(resources)...)
+		return e.fail(at, "the template has no parameter or resource %.80q%s", logicalID, didYouMean(logicalID, known))
+	case !e.Holds(declared.Get("Condition")):
+		return e.fail(at, "%.80s is not created, since its condition is false; refer to it inside Fn::If", logicalID)
+	}
+	return e.unknown(at, e.Unknowns.Show(strings.TrimSuffix(logicalID+"."+attribute, ".")))
+}
+
+// AttributeUse is a place where the template reads an attribute of a resource.
+type AttributeUse struct {
+	LogicalID, Attribute string
+	document.Position
+	// Conditional says that a condition decides whether it is read.
+	Conditional bool
+}
+
+// AttributeUses lists every Fn::GetAtt in Resources and Outputs, those inside Fn::Sub included.
+func (e *Evaluator) AttributeUses() (uses []AttributeUse) {
+	for _, entry := range slices.Concat(e.Section("Resources").Fields, e.Section("Outputs").Fields) {
+		conditional := entry.Value.Get("Condition") != nil
+		add := func(target string, at document.Position) {
+			if logicalID, attribute, found := strings.Cut(strings.TrimSpace(target), "."); found {
+				uses = append(uses, AttributeUse{logicalID, attribute, at, conditional})
+			}
+		}
+		Walk(entry.Value, func(node *document.Node) {
+			function, argument := asCall(node)
+			switch args := oneOrMore(argument); {
+			case function == "Fn::If":
+				conditional = true
+			case len(args) == 0:
+			case function == "Fn::GetAtt" && isScalar(args[len(args)-1]):
+				add(dotted(args), node.Position)
+			case function == "Fn::Sub":
+				origins := e.originsOf(args[0])
+				for _, match := range variable.FindAllStringSubmatchIndex(args[0].Text, -1) {
+					if name := args[0].Text[match[2]:match[3]]; args[len(args)-1].Get(name) == nil {
+						add(name, origins[match[0]])
+					}
+				}
+			}
+		})
+	}
+	return uses
+}

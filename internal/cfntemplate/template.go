@@ -1,0 +1,90 @@
+// Package cfntemplate reads a CloudFormation template and evaluates its intrinsic functions. What only a deployment
+// knows stays unknown, and every value keeps its line and column in the template.
+package cfntemplate
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"clusterform/internal/document"
+)
+
+// Template is a parsed template, with every short form such as !Ref written out.
+type Template struct {
+	// Root is the whole document. Callers must not change it.
+	Root   *document.Node
+	source *source
+}
+
+// Parse reads UTF-8 text in JSON or YAML. Every error is a *document.Error.
+func Parse(text []byte) (*Template, error) {
+	root, err := document.ParseTagged(text, ExpandShortForms)
+	if err != nil {
+		return nil, err
+	}
+	return &Template{Root: root, source: newSource(string(text))}, nil
+}
+
+// IsTemplate tells a template from any other document.
+func IsTemplate(root *document.Node) bool {
+	return root.Get("Resources") != nil || root.Get("AWSTemplateFormatVersion") != nil
+}
+
+// ExpandShortForms rewrites tags such as !Ref as the maps that they stand for.
+func ExpandShortForms(node *yaml.Node) {
+	for _, child := range node.Content {
+		ExpandShortForms(child)
+	}
+	function, tagged := strings.CutPrefix(node.Tag, "!")
+	if !tagged || strings.HasPrefix(function, "!") {
+		// PyYAML reserves a lone =, which templates use as a delimiter.
+		if node.Kind == yaml.ScalarNode && node.Value == "=" {
+			node.Style = yaml.SingleQuotedStyle
+		}
+		return
+	}
+	if function != "Ref" && function != "Condition" {
+		function = "Fn::" + function
+	}
+	argument := *node
+	argument.Tag, argument.Style = "", argument.Style&^yaml.TaggedStyle
+	if argument.Kind == yaml.ScalarNode && argument.Style == 0 {
+		argument.Style = yaml.SingleQuotedStyle
+	}
+	key := &yaml.Node{Kind: yaml.ScalarNode, Value: function, Line: node.Line, Column: node.Column}
+	*node = yaml.Node{Kind: yaml.MappingNode, Content: []*yaml.Node{key, &argument}, Line: node.Line, Column: node.Column}
+}
+
+// hasMacros reports whether a transform may add resources, as AWS::Serverless and AWS::Include do.
+func (t *Template) hasMacros() bool {
+	adds := func(transform *document.Node) bool { return transform.Text != "AWS::LanguageExtensions" }
+	return slices.ContainsFunc(oneOrMore(t.Root.Get("Transform")), adds) || t.Root.Get("Resources", "Fn::Transform") != nil
+}
+
+// oneOrMore returns the items of a value that may be a list, one item, or absent.
+func oneOrMore(node *document.Node) []*document.Node {
+	if node == nil || node.Kind == document.List {
+		return node.Elements()
+	}
+	return []*document.Node{node}
+}
+
+func fieldsOf(node *document.Node) []document.Field {
+	if node == nil {
+		return nil
+	}
+	return node.Fields
+}
+
+// asCall returns the intrinsic function that a node calls, or "".
+func asCall(node *document.Node) (function string, argument *document.Node) {
+	if len(node.Fields) != 1 {
+		return "", nil
+	}
+	if key := node.Fields[0].Key; key == "Ref" || strings.HasPrefix(key, "Fn::") && !strings.HasPrefix(key, loopPrefix) {
+		return key, node.Fields[0].Value
+	}
+	return "", nil
+}
