@@ -99,5 +99,7 @@ func (e *Evaluator) equals(a, b *document.Node) bool {
 		return sides[0] == sides[1]
 	}
 	slices.Sort(sides)
-	return e.deployment.Assumptions.Holds(sides[1] + " = " + sides[0])
+	question := sides[1] + " = " + sides[0]
+	e.Assumed = append(e.Assumed, question)
+	return e.deployment.Assumptions.Holds(question)
 }

@@ -41,6 +41,8 @@ type Problem struct {
 type Evaluator struct {
 	Unknowns Unknowns
 	Problems []Problem
+	// Assumed holds the equalities of unknown values on which a condition has depended.
+	Assumed []string
 
 	template   *Template
 	deployment Deployment

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"clusterform/internal/document"
+	"clusterform/internal/facts"
 )
 
 // pseudoParameters holds an example of each one's value.
@@ -18,6 +19,14 @@ var pseudoParameters = map[string]string{
 	"AWS::StackId":          "arn:aws:cloudformation:us-east-1:123456789012:stack/parent/00000000-0000-0000-0000-000000000000",
 	"AWS::StackName":        "parent",
 	"AWS::URLSuffix":        "amazonaws.com",
+}
+
+// PseudoParameters returns those that follow from a stack's region, which may be "" if it is not known.
+func PseudoParameters(region string) map[string]string {
+	if region == "" {
+		return map[string]string{}
+	}
+	return map[string]string{"AWS::Region": region, "AWS::Partition": facts.Partition(region), "AWS::URLSuffix": facts.URLSuffix(region)}
 }
 
 // ParameterNames returns the names that Deployment.Parameters can have.

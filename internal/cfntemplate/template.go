@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"clusterform/internal/document"
 )
@@ -20,7 +20,7 @@ type Template struct {
 
 // Parse reads UTF-8 text in JSON or YAML. Every error is a *document.Error.
 func Parse(text []byte) (*Template, error) {
-	root, err := document.ParseTagged(text, ExpandShortForms)
+	root, err := document.ParseTagged(text, expandShortForms)
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +32,10 @@ func IsTemplate(root *document.Node) bool {
 	return root.Get("Resources") != nil || root.Get("AWSTemplateFormatVersion") != nil
 }
 
-// ExpandShortForms rewrites tags such as !Ref as the maps that they stand for.
-func ExpandShortForms(node *yaml.Node) {
+// expandShortForms rewrites tags such as !Ref as the maps that they stand for.
+func expandShortForms(node *yaml.Node) {
 	for _, child := range node.Content {
-		ExpandShortForms(child)
+		expandShortForms(child)
 	}
 	function, tagged := strings.CutPrefix(node.Tag, "!")
 	if !tagged || strings.HasPrefix(function, "!") {

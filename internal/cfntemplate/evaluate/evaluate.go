@@ -1,10 +1,9 @@
-// Package evaluate resolves a CloudFormation template and its nested stacks, as a deployment would.
+// Package evaluate resolves a whole template and its nested stacks for the local cloud, as a deployment would.
 // Physical ids are made up, and depend only on the stack's id and the resource.
 package evaluate
 
 import (
-	"bytes"
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
 
+	"clusterform/internal/cfntemplate"
 	"clusterform/internal/document"
 )
 
@@ -67,26 +67,12 @@ func (s *Stack) Flatten() map[string]*Resource {
 	return all
 }
 
-type template struct {
-	Parameters map[string]struct {
-		Type    string
-		Default any
-	}
-	Mappings   map[string]map[string]map[string]any
-	Conditions map[string]any
-	Resources  map[string]map[string]any
-	Outputs    map[string]struct {
-		Condition string
-		Value     any
-	}
-}
-
-// evaluator keeps its first error and carries on with empty values, so that the functions need no error paths.
+// evaluator keeps its first error and carries on with empty values.
 type evaluator struct {
 	*Stack
-	arn      arn.ARN
-	template template
-	fetch    func(string) (string, error)
+	arn       arn.ARN
+	functions *cfntemplate.Evaluator
+	fetch     func(string) (string, error)
 	// open holds the resources being resolved, outermost first.
 	open []string
 	err  error
@@ -103,17 +89,33 @@ func Evaluate(in Input) (*Stack, error) {
 		ID: in.StackID, Name: name, Body: in.Body,
 		Parameters: map[string]string{}, Outputs: map[string]string{}, Resources: map[string]*Resource{},
 	}}
-	e.parse()
+	template, err := parse(in.Body)
+	if err != nil {
+		return e.Stack, err
+	}
+	given := cfntemplate.PseudoParameters(id.Region)
+	given["AWS::AccountId"], given["AWS::StackId"], given["AWS::StackName"] = id.AccountID, e.ID, e.Name
+	maps.Copy(given, in.Parameters)
+	// User data stays readable: nothing here boots from it.
+	e.functions = template.With(cfntemplate.Deployment{Parameters: given, Resource: e.reference, PlainBase64: true})
 	e.bind(in.Parameters)
-	for _, name := range slices.Sorted(maps.Keys(e.template.Resources)) {
-		if condition, _ := e.template.Resources[name]["Condition"].(string); e.holds(condition) {
-			e.resource(name)
+	resources := slices.Clone(e.functions.Section("Resources").Fields)
+	slices.SortFunc(resources, func(a, b document.Field) int { return strings.Compare(a.Key, b.Key) })
+	for _, resource := range resources {
+		if e.functions.Holds(resource.Value.Get("Condition")) {
+			e.resource(resource.Key)
 		}
 	}
-	for name, output := range e.template.Outputs {
-		if e.holds(output.Condition) {
-			e.Outputs[name] = Text(e.resolve(output.Value))
+	for _, output := range e.functions.Section("Outputs").Fields {
+		if e.functions.Holds(output.Value.Get("Condition")) {
+			e.Outputs[output.Key] = Text(plain(e.functions.Value(output.Value.Get("Value"))))
 		}
+	}
+	for _, problem := range e.functions.Problems {
+		e.fail("Template error: %s", problem.Message)
+	}
+	for _, unknown := range e.functions.Unknowns {
+		e.fail("Template error: %.200s has no value in this cloud", unknown.Expression)
 	}
 	return e.Stack, e.err
 }
@@ -124,48 +126,41 @@ func (e *evaluator) fail(format string, args ...any) {
 	}
 }
 
-// Decode reads JSON or YAML into target, with numbers as json.Number.
-func Decode(text []byte, target any) error {
-	if !json.Valid(text) {
-		node, err := document.ParseStored(text)
-		if err != nil {
-			return err
-		}
-		text = node.CompactJSON()
+//nolint:revive,staticcheck // CloudFormation's messages are sentences.
+func parse(body string) (*cfntemplate.Template, error) {
+	if len(body) > maxTemplateBytes {
+		return nil, fmt.Errorf("Template may not exceed %d bytes in size.", maxTemplateBytes)
 	}
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	return decoder.Decode(target)
-}
-
-func (e *evaluator) parse() {
-	err := Decode([]byte(e.Body), &e.template)
-	switch t := e.template; {
-	case len(e.Body) > maxTemplateBytes:
-		e.fail("Template may not exceed %d bytes in size.", maxTemplateBytes)
-	case err != nil:
-		e.fail("Template format error: %v", err)
-	case len(t.Resources) == 0:
-		e.fail("Template format error: At least one Resources member must be defined.")
-	case len(t.Resources) > maxResources:
-		e.fail("Template format error: Number of resources, %d, is greater than maximum allowed, %d", len(t.Resources), maxResources)
-	case max(len(t.Parameters), len(t.Outputs)) > maxEntries:
-		e.fail("Template format error: Number of parameters or outputs is greater than maximum allowed, %d", maxEntries)
+	template, err := cfntemplate.Parse([]byte(body))
+	if err != nil {
+		return nil, fmt.Errorf("Template format error: %w", err)
 	}
+	count := func(section string) int { return len(cmp.Or(template.Root.Get(section), document.NewMap()).Fields) }
+	switch resources := count("Resources"); {
+	case resources == 0:
+		return nil, errors.New("Template format error: At least one Resources member must be defined.")
+	case resources > maxResources:
+		return nil, fmt.Errorf("Template format error: Number of resources, %d, is greater than maximum allowed, %d", resources, maxResources)
+	case max(count("Parameters"), count("Outputs")) > maxEntries:
+		return nil, fmt.Errorf("Template format error: Number of parameters or outputs is greater than maximum allowed, %d", maxEntries)
+	}
+	return template, nil
 }
 
 func (e *evaluator) bind(given map[string]string) {
+	declared := e.functions.Section("Parameters")
 	for name := range given {
-		if _, declared := e.template.Parameters[name]; !declared {
+		if declared.Get(name) == nil {
 			e.fail("Parameters: [%s] do not exist in the template", name)
 		}
 	}
-	for name, declared := range e.template.Parameters {
+	for _, parameter := range declared.Fields {
+		name, fallback := parameter.Key, parameter.Value.Get("Default")
 		value, ok := given[name]
 		if !ok {
-			value = Text(declared.Default)
+			value = fallback.Scalar()
 		}
-		if !ok && declared.Default == nil {
+		if !ok && fallback == nil {
 			e.fail("Parameters: [%s] must have values", name)
 		}
 		if len(value) > maxParameterBytes {
@@ -179,8 +174,8 @@ func (e *evaluator) resource(name string) *Resource {
 	if done, ok := e.Resources[name]; ok {
 		return done
 	}
-	definition, declared := e.template.Resources[name]
-	if !declared {
+	declared := e.functions.Section("Resources").Get(name)
+	if declared == nil {
 		e.fail("Template format error: Unresolved resource dependencies [%s] in the Resources block of the template", name)
 		return &Resource{}
 	}
@@ -191,10 +186,11 @@ func (e *evaluator) resource(name string) *Resource {
 	e.open = append(e.open, name)
 	defer func() { e.open = e.open[:len(e.open)-1] }()
 
-	for _, other := range List(definition["DependsOn"]) {
+	for _, other := range List(plain(declared.Get("DependsOn"))) {
 		e.resource(Text(other))
 	}
-	resource := &Resource{Type: Text(definition["Type"]), Definition: e.resolveEach(definition)}
+	resource := &Resource{Type: declared.Get("Type").Scalar()}
+	resource.Definition, _ = plain(e.functions.Value(declared)).(map[string]any)
 	resource.Properties, _ = resource.Definition["Properties"].(map[string]any)
 	resource.PhysicalID = e.physicalID(name, resource)
 	if resource.Type == StackType {
@@ -224,20 +220,4 @@ func (e *evaluator) nest(resource *Resource) *Stack {
 		return empty
 	}
 	return nested
-}
-
-// Text returns a scalar as CloudFormation reads it, and "" for nil.
-func Text(value any) string {
-	if value == nil {
-		return ""
-	}
-	return fmt.Sprint(value)
-}
-
-// List returns the items of a value that may be a list, one item, or absent.
-func List(value any) []any {
-	if items, ok := value.([]any); ok || value == nil {
-		return items
-	}
-	return []any{value}
 }

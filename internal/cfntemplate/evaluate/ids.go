@@ -26,6 +26,12 @@ var nameProperties = map[string]string{
 	"AWS::Logs::LogGroup":                "LogGroupName",
 }
 
+// idPrefixes holds, by type, how the ids that AWS gives begin.
+var idPrefixes = map[string]string{
+	"AWS::EC2::Instance": "i-", "AWS::EC2::SecurityGroup": "sg-", "AWS::EC2::Volume": "vol-",
+	"AWS::EFS::FileSystem": "fs-", "AWS::FSx::FileSystem": "fs-",
+}
+
 // StackID returns a stack's ARN. The same seed gives the same one.
 func StackID(account, region, name, seed string) string {
 	h := digest(seed)
@@ -35,20 +41,26 @@ func StackID(account, region, name, seed string) string {
 
 func (e *evaluator) physicalID(logicalID string, resource *Resource) string {
 	generated := fmt.Sprintf("%.25s-%s-%.8s", e.Name, logicalID, strings.ToUpper(digest(e.ID)))
-	switch resource.Type {
-	case StackType:
+	switch prefix, hasPrefix := idPrefixes[resource.Type]; {
+	case resource.Type == StackType:
 		return StackID(e.arn.AccountID, e.arn.Region, generated, e.ID+logicalID)
-	case "AWS::EC2::Instance":
-		return "i-" + digest(e.ID + logicalID)[:17]
+	case hasPrefix:
+		return prefix + digest(e.ID + logicalID)[:17]
 	default:
 		return cmp.Or(Text(resource.Properties[nameProperties[resource.Type]]), generated)
 	}
 }
 
-// attribute resolves "LogicalId.Attribute".
-func (e *evaluator) attribute(target string) string {
-	name, attribute, _ := strings.Cut(target, ".")
-	resource := e.resource(name)
+// reference implements cfntemplate.Deployment.Resource.
+func (e *evaluator) reference(logicalID, attribute string) (string, bool) {
+	resource := e.resource(logicalID)
+	if attribute == "" {
+		return resource.PhysicalID, true
+	}
+	return e.attribute(resource, attribute), true
+}
+
+func (e *evaluator) attribute(resource *Resource, attribute string) string {
 	if output, ok := strings.CutPrefix(attribute, "Outputs."); ok && resource.Nested != nil {
 		value, found := resource.Nested.Outputs[output]
 		if !found {
