@@ -1,5 +1,7 @@
 # A Chef switch is neither true nor false.
 # Trips: ExtraChefAttributesValidator
+# since: 3.14.1
+# until: 3.16.0
 Image:
   Os: alinux2023
 HeadNode:

@@ -1,5 +1,6 @@
-# The cluster's own tags are fixed.
+# The cluster's own tags are fixed before 3.15.
 # Needs: Unsupported
+# until: 3.15.0
 Image: {Os: alinux2023}
 HeadNode:
   InstanceType: c5.xlarge

@@ -77,7 +77,8 @@ func (b *Builder) newDraft(request builder.Request, r *release.Release, source *
 		},
 		input: template.Input{
 			Name: request.Name, Region: request.Region, Config: tagged, Now: b.options.Now(),
-			Program: template.Program{Key: program.Key, Architecture: runtime.GOARCH},
+			ConfigDigest: artifacts.ConfigDigest(source),
+			Program:      template.Program{Key: program.Key, Architecture: runtime.GOARCH},
 		},
 	}
 	d.input.CapacityTypesChecked = !d.checks.Suppresses("CapacityTypeValidator")
@@ -97,6 +98,10 @@ func (d *draft) inspect(ctx context.Context) error {
 	err := parallel.Do(
 		func() error {
 			d.findings, checksErr = validate.All(ctx, d.account, d.checks)
+			// A rollback restores a config that has been deployed, and has to succeed if it can.
+			for i := 0; d.request.Rollback && i < len(d.findings); i++ {
+				d.findings[i].Level = validate.Advice
+			}
 			return checksErr
 		},
 		func() error { return d.lookUp(ctx) },
@@ -125,7 +130,11 @@ func (d *draft) lookUp(ctx context.Context) (err error) {
 	if readErr != nil {
 		return errors.Join(err, readErr)
 	}
-	d.input.Facts, err = d.account.FactsWith(ctx, d.input.Config, d.checks.PinnedImage, deployed, lookup.LaunchesOf(d.checks.Deployed, d.input.Config))
+	var launches lookup.Launches
+	if !d.request.Rollback {
+		launches = lookup.LaunchesOf(d.checks.Deployed, d.input.Config)
+	}
+	d.input.Facts, err = d.account.FactsWith(ctx, d.input.Config, d.checks.PinnedImage, deployed, launches)
 	return err
 }
 

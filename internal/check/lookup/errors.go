@@ -17,13 +17,13 @@ var (
 	ErrMissing = errors.New("does not exist")
 )
 
-// refusal is a verdict that is already worded for people.
+// refusal is a definite answer that is already worded for people.
 type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }
 
-// isVerdict reports whether an error is about the thing that was asked for, and so worth remembering.
-func isVerdict(err error) bool {
+// isDefinite reports whether an error is about the thing that was asked for, and so worth remembering.
+func isDefinite(err error) bool {
 	if errors.As(err, new(refusal)) || errors.Is(err, ErrMissing) {
 		return true
 	}
@@ -36,7 +36,7 @@ func isVerdict(err error) bool {
 		!awserr.Transient(err) && !slices.Contains(badCredentials, awserr.Code(err))
 }
 
-// explain words a verdict.
+// explain words a definite answer.
 func (a *Account) explain(q question, err error) error {
 	switch {
 	case errors.As(err, new(refusal)):

@@ -17,8 +17,8 @@ import (
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/release"
 	"clusterform/internal/parallel"
+	"clusterform/internal/release"
 )
 
 type object = map[string]any

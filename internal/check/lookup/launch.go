@@ -1,7 +1,11 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
+	"hash/crc32"
 	"maps"
 	"slices"
 	"strconv"
@@ -17,31 +21,36 @@ import (
 
 // Launch is an instance that the cluster will ask EC2 for.
 type Launch struct {
-	// Node names it in errors, as in "the head node". A config has one launch for each.
+	// Node names it in errors, as in "the head node".
 	Node                         string
 	InstanceType, Image, KeyName string
 	Subnet, PlacementGroup       string
 	SecurityGroups               []string
-	Cards                        []facts.NetworkCard
-	EFA, PublicIP                bool
+	Interfaces                   []facts.Interface
+	PublicIP                     bool
 	RootDevice                   string
 	RootVolume                   config.RootVolume
 	CapacityType                 string
 	SpotPrice                    *float64
 	Reservation                  config.CapacityReservationTarget
-	Tags                         map[string]string
+	// Tags go on the instance and its volumes.
+	Tags map[string]string
 }
 
 // DryRun returns EC2's objection to a launch, if it has one. Nothing is launched.
 func (v *View) DryRun(launch Launch) error {
-	return exists(v, topic{"a dry run of", "ec2:RunInstances"}, launch.Node, func(ctx context.Context) (any, error) {
-		_, err := v.account.ec2().RunInstances(ctx, launch.input(v.Cluster.IMDS))
+	input := launch.input(v.Cluster.IMDS)
+	// An update asks about the deployed config's launch too, which may be another.
+	text, _ := json.Marshal(input) //nolint:errchkjson // It is plain data.
+	id := fmt.Sprintf("%s (%08x)", launch.Node, crc32.ChecksumIEEE(text))
+	return exists(v, topic{"a dry run of", "ec2:RunInstances"}, id, func(ctx context.Context) (any, error) {
+		_, err := v.account.ec2().RunInstances(ctx, input)
 		switch code := awserr.Code(err); {
 		case err == nil || code == "DryRunOperation":
 			return nil, nil
-		case isVerdict(err) && awserr.Denied(err):
+		case isDefinite(err) && awserr.Denied(err):
 			return nil, refusal{denied(err, "launch "+launch.Node, "ec2:RunInstances and ec2:CreateTags")}
-		case isVerdict(err) || code == "InsufficientInstanceCapacity": // which EC2 sends as a server fault
+		case isDefinite(err) || code == "InsufficientInstanceCapacity": // which EC2 sends as a server fault
 			return nil, refusal{awserr.Wrap(err, "EC2 would not launch %s as %s", launch.Node, launch.InstanceType)}
 		default:
 			return nil, err
@@ -73,34 +82,27 @@ func (l Launch) input(imds config.ClusterIMDS) *ec2.RunInstancesInput {
 			CapacityReservationTarget: &types.CapacityReservationTarget{CapacityReservationId: optional(id), CapacityReservationResourceGroupArn: optional(group)},
 		}
 	}
-	if len(l.Tags) > 0 {
-		tags := types.TagSpecification{ResourceType: types.ResourceTypeInstance}
-		for _, key := range slices.Sorted(maps.Keys(l.Tags)) {
-			tags.Tags = append(tags.Tags, types.Tag{Key: &key, Value: new(l.Tags[key])})
-		}
-		input.TagSpecifications = []types.TagSpecification{tags}
+	var tags []types.Tag
+	for _, key := range slices.Sorted(maps.Keys(l.Tags)) {
+		tags = append(tags, types.Tag{Key: &key, Value: new(l.Tags[key])})
+	}
+	input.TagSpecifications = []types.TagSpecification{
+		{ResourceType: types.ResourceTypeInstance, Tags: tags}, {ResourceType: types.ResourceTypeVolume, Tags: tags},
 	}
 	return input
 }
 
-func (l Launch) interfaces() []types.InstanceNetworkInterfaceSpecification {
-	kind := "interface"
-	if l.EFA {
-		kind = "efa"
+func (l Launch) interfaces() (all []types.InstanceNetworkInterfaceSpecification) {
+	for _, each := range l.Interfaces {
+		all = append(all, types.InstanceNetworkInterfaceSpecification{
+			NetworkCardIndex: new(int32(each.Card)), DeviceIndex: new(int32(each.Device)), InterfaceType: new(cmp.Or(each.Type, "interface")),
+			Groups: l.SecurityGroups, SubnetId: &l.Subnet,
+		})
 	}
-	interfaces := make([]types.InstanceNetworkInterfaceSpecification, max(1, len(l.Cards)))
-	for i := range interfaces {
-		interfaces[i] = types.InstanceNetworkInterfaceSpecification{
-			DeviceIndex: aws.Int32(0), InterfaceType: &kind, Groups: l.SecurityGroups, SubnetId: &l.Subnet,
-		}
-		if i < len(l.Cards) {
-			interfaces[i].NetworkCardIndex = new(int32(l.Cards[i].Index))
-		}
+	if l.PublicIP {
+		all[0].AssociatePublicIpAddress = new(true)
 	}
-	if l.PublicIP && len(interfaces) > 1 {
-		interfaces[0].AssociatePublicIpAddress = new(true)
-	}
-	return interfaces
+	return all
 }
 
 func (l Launch) market() *types.InstanceMarketOptionsRequest {

@@ -86,7 +86,7 @@ func recall[V any](v *View, q question, note func()) (V, error) {
 // send makes a request and remembers its answers.
 func (a *Account) send(ctx context.Context, r *request) error {
 	values, err := r.fetch(ctx, r.ids)
-	if err != nil && !isVerdict(err) {
+	if err != nil && !isDefinite(err) {
 		if r.asker != "" {
 			return awserr.Wrap(err, "look up %s %s for %s", r.noun, r.ids[0], r.asker)
 		}

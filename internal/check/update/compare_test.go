@@ -10,6 +10,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
@@ -25,15 +26,51 @@ func TestConformanceCasesNeedWhatTheySay(t *testing.T) {
 				t.Fatal(err)
 			}
 			deployed, requested, _ := strings.Cut(string(text), "\n---\n")
-			changes := Compare(decode(t, parse(t, deployed)), decode(t, parse(t, requested)), nil)
-			var needs Need
-			for _, change := range changes {
-				needs |= change.Needs
-			}
-			if len(changes) == 0 || !strings.Contains(deployed, "# Needs: "+describe(needs)+"\n") {
-				t.Errorf("got %q", verdicts(changes))
+			for _, r := range release.All() {
+				if !r.Has(release.Span{Since: comment(deployed, "since"), Until: comment(deployed, "until")}) {
+					continue
+				}
+				changes := Compare(decodeFor(t, r, parse(t, deployed)), decodeFor(t, r, parse(t, requested)), nil)
+				var needs Need
+				for _, change := range changes {
+					needs |= change.Needs
+				}
+				if len(changes) == 0 || comment(deployed, "Needs") != describe(needs) {
+					t.Errorf("%s: got %q", r, verdicts(changes))
+				}
 			}
 		})
+	}
+}
+
+// comment returns the value of a case's line "# key: value", or "".
+func comment(text, key string) string {
+	_, rest, _ := strings.Cut(text, "# "+key+": ")
+	value, _, _ := strings.Cut(rest, "\n")
+	return value
+}
+
+func TestTagsAreFixedInIsolatedRegionsFrom3151(t *testing.T) {
+	for version, want := range map[string]string{"3.15.0": "Tags[a]: nothing", "3.15.1": "Tags[a]: Unsupported"} {
+		r := release.Nearest(version)
+		deployed := Deployed{Config: decodeFor(t, r, parts{}.config(t)), Region: "us-iso-east-1"}
+		if got := verdicts(deployed.Compare(decodeFor(t, r, parts{top: "Tags: [{Key: a, Value: b}]"}.config(t)))); got != want {
+			t.Errorf("%s: got %q, want %q", version, got, want)
+		}
+	}
+}
+
+func TestWhichChefAttributesChange(t *testing.T) {
+	for _, test := range []struct{ deployed, requested, want string }{
+		{`{"a": 1, "b": {}}`, `{"b": {}, "a": 1}`, ""},
+		{`{}`, `{"a": {"b": 1, "c": {}}}`, "a.b a.c"},
+		{`{"a": {}}`, `{"a": {"b": 1}}`, "a.b"},
+		{`{"a": {"b": 1}}`, `{"a": 1}`, "a"},
+		{`{"a": [1], "b": null}`, `{"a": [2]}`, "a b"},
+	} {
+		if got := strings.Join(changedAttributes("", parse(t, test.deployed), parse(t, test.requested)), " "); got != test.want {
+			t.Errorf("%+v: got %q", test, got)
+		}
 	}
 }
 
@@ -161,8 +198,9 @@ func TestChangesShowValuesButNeverArgs(t *testing.T) {
 
 func TestRandomUpdatesAreExplained(t *testing.T) {
 	for seed := range uint64(100) {
-		deployed, requested := randomconfig.Update(seed)
-		before, after := decode(t, deployed), decode(t, requested)
+		r := release.All()[int(seed)%len(release.All())]
+		deployed, requested := randomconfig.UpdateFor(r, seed)
+		before, after := decodeFor(t, r, deployed), decodeFor(t, r, requested)
 		if changes := Compare(before, before, nil); len(changes) > 0 {
 			t.Errorf("seed %d differs from itself: %s", seed, verdicts(changes))
 		}

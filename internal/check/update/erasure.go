@@ -11,11 +11,6 @@ import (
 	"clusterform/internal/document"
 )
 
-// Erasures is StorageDeletions without a template.
-func Erasures(deployed, requested *document.Node) []Change {
-	return StorageDeletions(nil, deployed, requested)
-}
-
 // StorageDeletions lists the managed storage that a ParallelCluster API of any release would erase in an update, with
 // one change for each SharedStorage entry. template is the deployed stack's, or nil if it is not known.
 func StorageDeletions(template, deployed, requested *document.Node) []Change {

@@ -28,24 +28,26 @@ func TestWhatErasesStorage(t *testing.T) {
 		deployed, requested parts
 		erases              bool
 	}{
-		"removed":                   {entry("Efs", ""), parts{}, true},
-		"renamed":                   {entry("Ebs", ""), storage("Name: other, MountDir: /data, StorageType: Ebs"), true},
-		"removed but retained":      {entry("FsxLustre", retain), parts{}, false},
-		"removed with a snapshot":   {entry("Ebs", "DeletionPolicy: Snapshot"), parts{}, false},
-		"existing one removed":      {entry("Efs", "FileSystemId: fs-11111111"), parts{}, false},
-		"existing cache removed":    {entry("FileCache", "FileCacheId: fc-11111111"), parts{}, false},
-		"another type":              {entry("Efs", ""), entry("Ebs", "Encrypted: false"), true},
-		"managed becomes existing":  {entry("Efs", ""), entry("Efs", "FileSystemId: fs-11111111"), true},
-		"retained becomes existing": {entry("Efs", retain), entry("Efs", "FileSystemId: fs-11111111"), false},
-		"existing becomes managed":  {entry("Efs", "FileSystemId: fs-11111111"), entry("Efs", ""), false},
-		"two replacing settings":    {entry("Efs", ""), entry("Efs", "Encrypted: true, PerformanceMode: maxIO"), true},
-		"retained too late":         {entry("Efs", ""), entry("Efs", "Encrypted: true, "+retain), true},
-		"no longer retained":        {entry("Efs", retain), entry("Efs", "Encrypted: true"), true},
-		"retained throughout":       {entry("Efs", retain), entry("Efs", "Encrypted: true, "+retain), false},
-		"defaults written out":      {entry("FsxLustre", ""), entry("FsxLustre", "DeploymentType: SCRATCH_2"), false},
-		"volume becomes an array":   {entry("Ebs", ""), entry("Ebs", "Raid: {Type: 0}"), true},
-		"array shrinks":             {entry("Ebs", "Raid: {Type: 0, NumberOfVolumes: 3}"), entry("Ebs", "Raid: {Type: 0}"), true},
-		"volume grows":              {entry("Ebs", "Size: 50"), entry("Ebs", "Size: 60"), false},
+		"removed":                       {entry("Efs", ""), parts{}, true},
+		"renamed":                       {entry("Ebs", ""), storage("Name: other, MountDir: /data, StorageType: Ebs"), true},
+		"removed but retained":          {entry("FsxLustre", retain), parts{}, false},
+		"removed with a snapshot":       {entry("Ebs", "DeletionPolicy: Snapshot"), parts{}, false},
+		"existing one removed":          {entry("Efs", "FileSystemId: fs-11111111"), parts{}, false},
+		"existing cache removed":        {entry("FileCache", "FileCacheId: fc-11111111"), parts{}, false},
+		"another type":                  {entry("Efs", ""), entry("Ebs", "Encrypted: false"), true},
+		"managed becomes existing":      {entry("Efs", ""), entry("Efs", "FileSystemId: fs-11111111"), true},
+		"retained becomes existing":     {entry("Efs", retain), entry("Efs", "FileSystemId: fs-11111111"), false},
+		"existing becomes managed":      {entry("Efs", "FileSystemId: fs-11111111"), entry("Efs", ""), false},
+		"two replacing settings":        {entry("Efs", ""), entry("Efs", "Encrypted: true, PerformanceMode: maxIO"), true},
+		"retained too late":             {entry("Efs", ""), entry("Efs", "Encrypted: true, "+retain), true},
+		"no longer retained":            {entry("Efs", retain), entry("Efs", "Encrypted: true"), true},
+		"retained throughout":           {entry("Efs", retain), entry("Efs", "Encrypted: true, "+retain), false},
+		"defaults written out":          {entry("FsxLustre", ""), entry("FsxLustre", "DeploymentType: SCRATCH_2"), false},
+		"volume becomes an array":       {entry("Ebs", ""), entry("Ebs", "Raid: {Type: 0}"), true},
+		"array shrinks":                 {entry("Ebs", "Raid: {Type: 0, NumberOfVolumes: 3}"), entry("Ebs", "Raid: {Type: 0}"), true},
+		"array with a VolumeId removed": {entry("Ebs", "Raid: {Type: 0}, VolumeId: vol-11111111"), parts{}, true},
+		"array becomes its VolumeId":    {entry("Ebs", "Raid: {Type: 0}, VolumeId: vol-11111111"), entry("Ebs", "VolumeId: vol-11111111"), true},
+		"volume grows":                  {entry("Ebs", "Size: 50"), entry("Ebs", "Size: 60"), false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			want := ""
@@ -56,10 +58,25 @@ func TestWhatErasesStorage(t *testing.T) {
 			if got := erasedNames(Compare(decode(t, deployed), decode(t, requested), nil)); got != want {
 				t.Errorf("Compare erases %q, want %q", got, want)
 			}
-			if got := erasedNames(Erasures(deployed, requested)); got != want {
-				t.Errorf("Erasures gives %q, want %q", got, want)
+			if got := erasedNames(StorageDeletions(nil, deployed, requested)); got != want {
+				t.Errorf("StorageDeletions gives %q, want %q", got, want)
 			}
 		})
+	}
+}
+
+func TestTheDeployedTemplateSaysWhatIsManaged(t *testing.T) {
+	for _, test := range []struct{ settings, resource, want string }{
+		{"FileSystemId: fs-11111111", "", "data"},
+		{"DeletionPolicy: Retain", "DeletionPolicy: Delete", "data"},
+		{"", "DeletionPolicy: Retain", ""},
+	} {
+		template := parse(t, "Resources: {EFS: {Type: AWS::EFS::FileSystem, Properties: {FileSystemTags: [{Key: Name, Value: data}]}, "+test.resource+"}}")
+		deployed, requested := entry("Efs", test.settings).config(t), parts{}.config(t)
+		compared := Deployed{Config: decode(t, deployed), Template: template}.Compare(decode(t, requested))
+		if erasedNames(compared) != test.want || erasedNames(StorageDeletions(template, deployed, requested)) != test.want {
+			t.Errorf("%+v: got %s", test, verdicts(compared))
+		}
 	}
 }
 
@@ -74,7 +91,7 @@ func TestAnAPIMayMoveLustreToANewQueuesSubnet(t *testing.T) {
 		requested := deployed.Clone()
 		queues := requested.Get("Scheduling", "SlurmQueues")
 		queues.Items = slices.Insert(queues.Items, 1, parse(t, "{Name: new, Networking: {SubnetIds: ["+test.subnet+"]}}"))
-		if got := erasedNames(Erasures(deployed, requested)); got != test.want {
+		if got := erasedNames(StorageDeletions(nil, deployed, requested)); got != test.want {
 			t.Errorf("%+v: erases %q", test, got)
 		}
 	}
@@ -86,7 +103,7 @@ func TestErasuresSurviveAnyShape(t *testing.T) {
 		nil, parse(t, "[]"), parse(t, "SharedStorage:"), parse(t, "SharedStorage: text"), parse(t, "SharedStorage: [1, null]"),
 		parse(t, "SharedStorage: {Name: data}"),
 	} {
-		if got := erasedNames(Erasures(deployed, requested)); got != "data" {
+		if got := erasedNames(StorageDeletions(nil, deployed, requested)); got != "data" {
 			t.Errorf("%s erases %q", requested.CompactJSON(), got)
 		}
 	}

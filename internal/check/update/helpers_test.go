@@ -23,7 +23,12 @@ func parse(t testing.TB, text string) *document.Node {
 
 func decode(t testing.TB, node *document.Node) *config.Cluster {
 	t.Helper()
-	cluster, err := config.DecodeFor(release.Default(), node)
+	return decodeFor(t, release.Default(), node)
+}
+
+func decodeFor(t testing.TB, r *release.Release, node *document.Node) *config.Cluster {
+	t.Helper()
+	cluster, err := config.DecodeFor(r, node)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/official"
 	"clusterform/internal/testkit/randomconfig"
 )
@@ -27,14 +28,23 @@ type officialAnswer struct {
 	}
 }
 
-func askOfficial(t *testing.T, cases []officialCase) (answer officialAnswer) {
+func askOfficial(t *testing.T, r *release.Release, cases []officialCase) (answer officialAnswer) {
 	t.Helper()
-	official.Ask(t, cases, &answer)
+	official.AskRelease(t, r.Version, cases, &answer)
 	return answer
 }
 
-func TestRulesMatchOfficial(t *testing.T) {
-	official := askOfficial(t, []officialCase{}).Policies
+func TestUpdatesMatchOfficial(t *testing.T) {
+	for _, r := range release.All() {
+		t.Run(r.Version, func(t *testing.T) {
+			compareRules(t, r)
+			compareVerdictsAndChangeSets(t, r)
+		})
+	}
+}
+
+func compareRules(t *testing.T, r *release.Release) {
+	official := askOfficial(t, r, []officialCase{}).Policies
 	var check func(prefix string, section *config.Field)
 	check = func(prefix string, section *config.Field) {
 		for _, field := range section.Fields {
@@ -48,24 +58,28 @@ func TestRulesMatchOfficial(t *testing.T) {
 			}
 		}
 	}
-	check("", config.Schema())
+	check("", config.SchemaOf(r))
 }
 
-func TestVerdictsAndChangeSetsMatchOfficial(t *testing.T) {
+func compareVerdictsAndChangeSets(t *testing.T, r *release.Release) {
 	var cases []officialCase
-	for seed := range uint64(2000) {
-		deployed, requested := randomconfig.Update(seed)
+	count := uint64(300)
+	if r == release.Default() || r == release.Newest() {
+		count = 2000
+	}
+	for seed := range count {
+		deployed, requested := randomconfig.UpdateFor(r, seed)
 		if seed%2 == 0 {
 			deployed, requested = requested, deployed
 		}
 		hasPools := len(deployed.Get("LoginNodes", "Pools").Elements()) > 0
 		cases = append(cases, officialCase{deployed, requested, seed%5 > 0, hasPools && seed%3 > 0})
 	}
-	for i, want := range askOfficial(t, cases).Verdicts {
+	for i, want := range askOfficial(t, r, cases).Verdicts {
 		if want == nil {
 			continue
 		}
-		deployed, requested := decode(t, cases[i].Deployed), decode(t, cases[i].Requested)
+		deployed, requested := decodeFor(t, r, cases[i].Deployed), decodeFor(t, r, cases[i].Requested)
 		var got struct{ ChangeSet []any }
 		if err := json.Unmarshal(ChangeSet(deployed, requested), &got); err != nil {
 			t.Fatal(err)

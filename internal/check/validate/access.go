@@ -19,7 +19,7 @@ func keyPairFits(p *probe) {
 		return
 	}
 	if kind, err := p.aws.KeyType(ssh.KeyName); p.found(ssh.Path("KeyName"), err) && kind == "rsa" && strings.HasPrefix(os, "ubuntu") {
-		p.fail(ssh.Path("KeyName"), "%s is an RSA key, which %s turns away: give an ed25519 one", ssh.KeyName, os)
+		p.fail(ssh.Path("KeyName"), "%s is an RSA key, which %s does not accept: use an ed25519 key pair", ssh.KeyName, os)
 	}
 }
 
@@ -60,7 +60,7 @@ func desktopSettings(c *check) {
 func desktopGPU(p *probe) {
 	for _, d := range desktops(p.Config) {
 		if instanceType, err := p.aws.InstanceType(d.instanceType.value); err == nil && instanceType.NvidiaGPUs() == 0 {
-			p.warn(d.instanceType.path, "%s has no NVIDIA GPU, so DCV will draw in software: choose a type with one for graphical work", d.instanceType.value)
+			p.warn(d.instanceType.path, "%s has no NVIDIA GPU, so DCV will use software rendering: choose a type with one for graphical work", d.instanceType.value)
 		}
 	}
 }

@@ -21,7 +21,7 @@ func databaseAddress(c *check) {
 	case server == "" || strings.Contains(database.URI, "://"):
 		c.fail(database.Path("Uri"), "it must begin with the server's name: write host or host:port, without a scheme or a slash")
 	case port != "" && err != nil:
-		c.fail(database.Path("Uri"), "what follows the colon is no port: give a number up to 65535")
+		c.fail(database.Path("Uri"), "the port is not valid: give a number up to 65535")
 	case number == 0:
 		c.inform(database.Path("Uri"), "Slurm will connect to port 3306: write host:port for another")
 	}
@@ -41,6 +41,6 @@ func externalAccountingKey(c *check) {
 
 func externalAccountingTraffic(c *check) {
 	if external := c.Config.Scheduling.SlurmSettings.ExternalSlurmdbd; external != nil {
-		c.warn(external.Path(), "Slurm talks to slurmdbd in the clear: keep both on a network that you trust")
+		c.warn(external.Path(), "traffic between Slurm and slurmdbd is not encrypted: keep both on a network that you trust")
 	}
 }

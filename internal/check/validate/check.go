@@ -1,66 +1,89 @@
 package validate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"clusterform/internal/check/lookup"
+	"clusterform/internal/release"
 )
 
 // check is one run of a validator that needs only the config.
 type check struct {
 	Input
 	validator string
-	findings  []Finding
+	results   []result
+}
+
+// result is a finding at one path.
+type result struct {
+	Finding
+	// subject, unless nil, is a thing or a failed look-up that many paths may share. It is comparable.
+	subject any
 }
 
 func (c *check) add(level Level, path, format string, args ...any) {
-	finding := Finding{Level: level, Validator: c.validator, Path: path, Message: fmt.Sprintf(format, args...)}
+	c.addAbout(nil, level, path, format, args...)
+}
+
+func (c *check) addAbout(subject any, level Level, path, format string, args ...any) {
+	r := result{Finding{Level: level, Validator: c.validator, Path: path, Message: fmt.Sprintf(format, args...)}, subject}
 	// The compute resources that follow one setting of their queue all come to the same finding.
-	if last := len(c.findings) - 1; last < 0 || c.findings[last] != finding {
-		c.findings = append(c.findings, finding)
+	if last := len(c.results) - 1; last < 0 || c.results[last] != r {
+		c.results = append(c.results, r)
 	}
 }
 
 func (c *check) fail(path, format string, args ...any)   { c.add(Error, path, format, args...) }
 func (c *check) warn(path, format string, args ...any)   { c.add(Warning, path, format, args...) }
 func (c *check) inform(path, format string, args ...any) { c.add(Info, path, format, args...) }
+func (c *check) advise(path, format string, args ...any) { c.add(Advice, path, format, args...) }
+
+// since reports whether the config's release has what a version added.
+func (c *check) since(version string) bool { return c.Config.Release.Has(release.Since(version)) }
+
+// errorSince is the level of a check that a version added, and that is only advice in earlier releases.
+func (c *check) errorSince(version string) Level {
+	if c.since(version) {
+		return Error
+	}
+	return Advice
+}
+
+// eachSubjectOnce has the findings so far shown only at the first path with their message, which names their subject.
+func (c *check) eachSubjectOnce() {
+	for i := range c.results {
+		c.results[i].subject = cmp.Or(c.results[i].subject, any(c.results[i].Message))
+	}
+}
 
 // probe is one run of a validator that also reads the account. It is run again while an answer is pending.
 //
 // One validator reports each kind of failed look-up, with found. The others pass over what they cannot see.
 type probe struct {
 	check
-	aws      *lookup.View
-	reported []error
+	aws *lookup.View
 }
 
 // found reports whether a look-up has succeeded. A failure is an error at the first path that meets it.
 func (p *probe) found(path string, err error) bool {
-	if p.isNews(err) {
-		p.fail(path, "%v", err)
+	if failed(err) {
+		p.addAbout(err, Error, path, "%v", err)
 	}
 	return err == nil
 }
 
-// seen is found for a thing that only the nodes have to reach: a failure is a warning.
-func (p *probe) seen(path string, err error) bool {
-	if p.isNews(err) {
-		p.warn(path, "make sure that the nodes can read this, since it could not be checked: %v", err)
+// warnUnlessFound is found for a thing that only the nodes have to reach.
+func (p *probe) warnUnlessFound(path string, err error) bool {
+	if failed(err) {
+		p.addAbout(err, Warning, path, "make sure that the nodes can read this, since it could not be checked: %v", err)
 	}
 	return err == nil
 }
 
-// isNews reports whether err is a failure that this validator has not met before.
-func (p *probe) isNews(err error) bool {
-	if err == nil || errors.Is(err, lookup.ErrPending) || slices.Contains(p.reported, err) {
-		return false
-	}
-	p.reported = append(p.reported, err)
-	return true
-}
+func failed(err error) bool { return err != nil && !errors.Is(err, lookup.ErrPending) }
 
 // listed words a list for a message, as in "a, b and c". A long one is cut short.
 func listed[T any](items []T) string {

@@ -17,7 +17,7 @@ func domainName(c *check) {
 	}
 	name := directory.DomainName
 	if slices.ContainsFunc(strings.Split(name, "."), badLabel) && slices.ContainsFunc(strings.Split(name, ","), badComponent) {
-		c.fail(directory.Path("DomainName"), "%q is no domain: write it as hpc.example.org or as DC=hpc,DC=example,DC=org", name)
+		c.fail(directory.Path("DomainName"), "%q is not a valid domain name: write it as hpc.example.org or as DC=hpc,DC=example,DC=org", name)
 	}
 }
 
@@ -32,11 +32,11 @@ func domainAddress(c *check) {
 	case scheme == "":
 		c.warn(path, "it has no scheme, and nodes will try ldaps: write ldaps:// to say so")
 	case scheme != "ldap":
-		c.warn(path, "a directory does not speak %s: write ldaps:// or ldap://", scheme)
+		c.warn(path, "the scheme %s is not supported: write ldaps:// or ldap://", scheme)
 	case strings.EqualFold(directory.AdditionalSSSDConfigs.Get(withoutTLS).Scalar(), "true"):
-		c.warn(path, "ldap:// sends passwords in the clear: use ldaps://")
+		c.warn(path, "ldap:// sends passwords unencrypted: use ldaps://")
 	default:
-		c.warn(path, "ldap:// sends passwords in the clear, and SSSD will refuse to: use ldaps://, or set %s in AdditionalSssdConfigs", withoutTLS)
+		c.warn(path, "ldap:// sends passwords unencrypted, which SSSD refuses to do: use ldaps://, or set %s in AdditionalSssdConfigs", withoutTLS)
 	}
 }
 
@@ -56,7 +56,7 @@ func sssdSettings(c *check) {
 			c.fail(directory.Path("AdditionalSssdConfigs", key), "%s: set it to ldap, or remove it", reason)
 		}
 	}
-	mustBeLDAP("id_provider", "the cluster finds its users only over LDAP")
+	mustBeLDAP("id_provider", "ParallelCluster supports only the ldap provider")
 	if directory.Given("LdapAccessFilter") {
 		mustBeLDAP("access_provider", "LdapAccessFilter would have no effect")
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // crossZoneCost ends the findings about storage that nodes reach from another zone.
-const crossZoneCost = "that is slower, and AWS charges for the traffic; keep them in one zone if that matters"
+const crossZoneCost = "that adds latency and data transfer charges; keep them in one Availability Zone if that matters"
 
 func volumeHoldsSnapshot(p *probe) {
 	for _, storage := range storages(p.Config, config.EBS) {
@@ -20,9 +20,9 @@ func volumeHoldsSnapshot(p *probe) {
 			continue
 		}
 		if ebs.Size < snapshot.Size {
-			p.fail(ebs.Path("Size"), "%s does not fit in %d GiB: give %d or more", ebs.SnapshotID, ebs.Size, snapshot.Size)
+			p.fail(ebs.Path("Size"), "snapshot %s does not fit in %d GiB: give %d or more", ebs.SnapshotID, ebs.Size, snapshot.Size)
 		} else if ebs.Size > snapshot.Size {
-			p.warn(ebs.Path("Size"), "the file system in %s will fill %d of the %d GiB: grow it on the head node to use the rest", ebs.SnapshotID, snapshot.Size, ebs.Size)
+			p.warn(ebs.Path("Size"), "the file system in %s will fill %d of the %d GiB: extend it on the head node to use the rest", ebs.SnapshotID, snapshot.Size, ebs.Size)
 		}
 		if snapshot.State != "completed" {
 			p.warn(ebs.Path("SnapshotId"), "%s is %s: let it complete first", ebs.SnapshotID, snapshot.State)
@@ -77,7 +77,7 @@ func volumeServesManyNodes(c *check) {
 	size := fleetSize(c.Config)
 	for _, storage := range storages(c.Config, config.EBS) {
 		if size > mostNodes {
-			c.warn(storage.Path(), "up to %d nodes will read %s through the head node's network: put busy data on FSx or EFS", size, storage.Name)
+			c.warn(storage.Path(), "up to %d nodes will read %s through the head node, whose bandwidth limits them: put heavily used data on FSx or EFS", size, storage.Name)
 		}
 	}
 }

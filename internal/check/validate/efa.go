@@ -10,7 +10,7 @@ import (
 func gdrNeedsEFA(c *check) {
 	for _, r := range resources(c.Config) {
 		if !r.Flexible() && r.EFA.GDRSupport && !r.EFA.Enabled {
-			c.fail(r.EFA.Path("GdrSupport"), "it is a feature of EFA, which is off: set Enabled, or remove it")
+			c.fail(r.EFA.Path("GdrSupport"), "GPUDirect RDMA needs EFA: set Efa.Enabled to true, or remove it")
 		}
 	}
 }
@@ -28,11 +28,11 @@ func (p *probe) efaOn(applies func(resource) bool) {
 			if t.EFA {
 				capable = append(capable, t.value)
 			} else if r.EFA.Enabled {
-				p.fail(t.path, "%s has no EFA: choose a type that has, or switch Efa.Enabled off", t.value)
+				p.fail(t.path, "%s does not support EFA: choose a type that does, or set Efa.Enabled to false", t.value)
 			}
 		}
 		if len(capable) > 0 && !r.EFA.Enabled && !p.spansZones(r.queue) {
-			p.warn(r.Path("Efa"), "the free EFA of %s is not used: set Efa.Enabled if jobs span nodes", listed(capable))
+			p.warn(r.Path("Efa"), "EFA is not enabled, though it comes with %s at no charge: set Efa.Enabled to true if jobs span nodes", listed(capable))
 		}
 	}
 }
@@ -40,7 +40,7 @@ func (p *probe) efaOn(applies func(resource) bool) {
 func efaInOneZone(p *probe) {
 	for _, r := range resources(p.Config) {
 		if r.EFA.Enabled && p.spansZones(r.queue) {
-			p.fail(r.EFA.Path("Enabled"), "EFA works within one Availability Zone, and the queue spans several: give it one subnet, or switch EFA off")
+			p.fail(r.EFA.Path("Enabled"), "EFA works within one Availability Zone, and the queue spans several: give it one subnet, or disable EFA")
 		}
 	}
 }
@@ -65,10 +65,10 @@ func efaPlacementInSeveralSubnets(p *probe) {
 func (c *check) efaPlacement(r resource) {
 	switch group := r.placement(); {
 	case !r.EFA.Enabled || r.queue.CapacityType == config.CapacityBlock:
-	case isSwitchedOff(group):
-		c.warn(group.Path("Enabled"), "EFA is faster between nodes in a placement group: consider switching it on")
+	case isDisabled(group):
+		c.warn(group.Path("Enabled"), "EFA is faster between nodes in a placement group: enable it, unless a capacity reservation has its own")
 	case !group.Used():
-		c.fail(r.Path("Networking", "PlacementGroup"), "EFA calls for a decision on placement: set Enabled to true, which is faster, or to false, here or on the queue")
+		c.fail(r.Path("Networking", "PlacementGroup"), "with EFA the placement group must be explicit: set Enabled to true, which is faster, or to false, here or on the queue")
 	}
 }
 
@@ -85,7 +85,7 @@ func efaSecurityGroup(p *probe) {
 			mayServe = mayServe || err != nil || slices.ContainsFunc(group.Inbound, toItself) && slices.ContainsFunc(group.Outbound, toItself)
 		}
 		if !mayServe {
-			p.fail(networking.Path("SecurityGroups"), "EFA traffic passes only rules that name the group itself: give one of the groups such a rule for all traffic, inbound and outbound")
+			p.fail(networking.Path("SecurityGroups"), "EFA needs a self-referencing security group: let one of the groups allow all traffic from and to itself")
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 func efsAuthorization(c *check) {
 	for _, storage := range storages(c.Config, config.EFS) {
 		if efs := storage.EFS; efs.IAMAuthorization && !efs.EncryptionInTransit {
-			c.fail(efs.Path("IamAuthorization"), "it works only over TLS: set EncryptionInTransit to true")
+			c.fail(efs.Path("IamAuthorization"), "it needs encryption in transit: set EncryptionInTransit to true")
 		}
 	}
 }
@@ -22,7 +22,7 @@ func efsAccessPoint(c *check) {
 			c.fail(efs.Path("AccessPointId"), "a new file system has no access point: give the FileSystemId that it belongs to")
 		}
 		if efs.AccessPointID != "" && !efs.EncryptionInTransit {
-			c.fail(efs.Path("AccessPointId"), "it works only over TLS: set EncryptionInTransit to true")
+			c.fail(efs.Path("AccessPointId"), "it needs encryption in transit: set EncryptionInTransit to true")
 		}
 	}
 }
@@ -51,6 +51,7 @@ func efsCanBeMounted(p *probe) {
 	}
 }
 
+// mountTargetIsOpen needs no outbound rule: security groups are stateful, and a mount target only replies.
 func (p *probe) mountTargetIsOpen(id field, target lookup.MountTarget, subnets []string) {
 	const nfsPort = 2049
 	inZone := slices.DeleteFunc(slices.Clone(subnets), func(subnet string) bool { return !slices.Contains(p.zonesOf([]string{subnet}), target.Zone) })
@@ -60,7 +61,7 @@ func (p *probe) mountTargetIsOpen(id field, target lookup.MountTarget, subnets [
 	}
 	rules, rulesKnown := p.rulesOf(id.path, groupIDs)
 	clients, clientsKnown := p.clientsIn(id.path, inZone)
-	if nfs := (port{"tcp", nfsPort}); rulesKnown && clientsKnown && !clients.passBothWays(rules, nfs) {
-		p.fail(id.path, "the security groups of mount target %s in %s keep the nodes out: open %s to them, inbound and outbound", target.ID, target.Zone, nfs)
+	if nfs := (port{"tcp", nfsPort}); rulesKnown && clientsKnown && !clients.pass(rules.Inbound, nfs) {
+		p.fail(id.path, "the security groups of mount target %s in %s block the nodes: allow inbound %s from them", target.ID, target.Zone, nfs)
 	}
 }

@@ -37,9 +37,9 @@ func sameCPUs(p *probe) {
 func sameAccelerators(p *probe) {
 	for _, r := range resources(p.Config) {
 		mustAgree(p, r, "NVIDIA GPUs", described.NvidiaGPUs)
-		mustAgree(p, r, "the maker of their GPUs", func(t described) string { return makerOf(t.GPUs) })
+		mustAgree(p, r, "GPU manufacturer", func(t described) string { return manufacturerOf(t.GPUs) })
 		mustAgree(p, r, "AWS inference accelerators", described.AWSAccelerators)
-		mustAgree(p, r, "the maker of their inference accelerators", func(t described) string { return makerOf(t.Accelerators) })
+		mustAgree(p, r, "inference accelerator manufacturer", func(t described) string { return manufacturerOf(t.Accelerators) })
 	}
 }
 
@@ -49,13 +49,27 @@ func sameNetworkCards(p *probe) {
 			p.warn(r.Path("Instances"), "the types differ in network cards, and every node will use only %d: split the compute resource to use them all",
 				len(p.cardsOf(r)))
 		}
+		if p.since("3.15.0") {
+			p.sameEFAInterfaces(r)
+		}
+	}
+}
+
+func (p *probe) sameEFAInterfaces(r resource) {
+	types := p.typesOf(r)
+	if _, _, differ := differing(types, func(t described) int { return t.MaxEFAInterfaces }); differ {
+		p.warn(r.Path("Instances"), "the types differ in their number of EFA interfaces, and every node will get the lowest: split the compute resource to use them all")
+	}
+	if first, other, differ := differing(types, func(t described) bool { return t.MaxEFAInterfaces == len(t.NetworkCards) }); differ {
+		p.warn(r.Path("Instances"), "only one of %s and %s has EFA on its first network card, so the interfaces cannot suit both: split the compute resource",
+			first.value, other.value)
 	}
 }
 
 func mixedTypesInPlacementGroup(c *check) {
 	for _, r := range resources(c.Config) {
 		if types, _ := firsts(r.types()); len(types) > 1 && r.placement().Used() {
-			c.warn(r.Path("Instances"), "a placement group that mixes instance types often runs out of capacity: keep to one type, or do without the group")
+			c.warn(r.Path("Instances"), "a placement group that mixes instance types often gets InsufficientInstanceCapacity: keep to one type, or do without the group")
 		}
 	}
 }
@@ -88,9 +102,9 @@ func allocationStrategy(c *check) {
 		switch strategies := allowed[queue.CapacityType]; {
 		case !r.Flexible() || queue.AllocationStrategy == "" || slices.Contains(strategies, queue.AllocationStrategy):
 		case queue.CapacityType == config.CapacityBlock:
-			c.fail(queue.Path("AllocationStrategy"), "a Capacity Block leaves nothing to choose from: remove it")
+			c.fail(queue.Path("AllocationStrategy"), "a Capacity Block takes no allocation strategy: remove it")
 		default:
-			c.fail(queue.Path("AllocationStrategy"), "%s does not go with %s: choose among %s", queue.AllocationStrategy, queue.CapacityType, listed(strategies))
+			c.fail(queue.Path("AllocationStrategy"), "%s is not valid for %s: choose among %s", queue.AllocationStrategy, queue.CapacityType, listed(strategies))
 		}
 	}
 }

@@ -71,7 +71,7 @@ func (p *probe) fsxIsOpen(id field, system facts.FileSystem) {
 		return slices.ContainsFunc(interfaces, func(rules lookup.SecurityGroup) bool { return passes(rules, at) })
 	})
 	if known && len(closed) > 0 {
-		p.fail(id.path, "the security groups of %s keep the nodes out: open %s to them, %s", id.value, listed(closed), ways)
+		p.fail(id.path, "the security groups of %s block the nodes: allow %s for them, %s", id.value, listed(closed), ways)
 	}
 }
 

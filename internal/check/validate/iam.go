@@ -18,7 +18,7 @@ func resourcePrefix(c *check) {
 		word = parts[1]
 	}
 	if !spelledWith(word, letters+digits+marks) {
-		c.fail(at, "%q is no IAM prefix: write name, /path/ or /path/name, in letters, digits and %s", prefix, marks)
+		c.fail(at, "%q is not a valid IAM prefix: write name, /path/ or /path/name, in letters, digits and %s", prefix, marks)
 	}
 	pathLength := strings.LastIndexByte(prefix, '/') + 1
 	if nameLength := len(prefix) - pathLength; nameLength > longestName {

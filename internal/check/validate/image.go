@@ -26,11 +26,11 @@ func customImages(cluster *config.Cluster) []field {
 	for _, n := range nodes(cluster) {
 		ids = append(ids, fieldOf(n.image.Section, "CustomAmi", n.image.CustomAMI)...)
 	}
-	ids, _ = firsts(ids)
 	return ids
 }
 
 func imageRelease(p *probe) {
+	defer p.eachSubjectOnce()
 	for _, id := range customImages(p.Config) {
 		image, err := p.aws.Image(id.value)
 		if !p.found(id.path, err) {
@@ -39,17 +39,18 @@ func imageRelease(p *probe) {
 		_, built := image.Tags[builtTag]
 		switch release, tagged := image.Tags[releaseTag]; {
 		case !tagged:
-			p.warn(id.path, "%s has no tag %s, as a shared or copied AMI does not: make sure that it was built for ParallelCluster %s",
+			p.warn(id.path, "%s has no tag %s, which is normal for a shared or copied AMI: make sure that it was built for ParallelCluster %s",
 				id.value, releaseTag, p.Config.Release.Version)
 		case release != p.Config.Release.Version:
 			p.fail(id.path, "%s was built for ParallelCluster %s: use an AMI of %s", id.value, release, p.Config.Release.Version)
 		case !built:
-			p.fail(id.path, "%s has no tag %s, so its build may not have ended well: see pcluster describe-image", id.value, builtTag)
+			p.fail(id.path, "%s has no tag %s, so its build may have failed: check it in the EC2 Image Builder console", id.value, builtTag)
 		}
 	}
 }
 
 func imageOS(p *probe) {
+	defer p.eachSubjectOnce()
 	wanted := p.Config.Image.OS
 	for _, id := range customImages(p.Config) {
 		switch image, err := p.aws.Image(id.value); {
@@ -110,7 +111,7 @@ func (p *probe) boots(m machine, instanceType facts.InstanceType) {
 	family, _, _ := strings.Cut(m.value, ".")
 	beforeTuring := []string{"g2", "g3", "g3s", "p2", "p3", "p3dn"}
 	if strings.Contains(image.Description, "AWS ParallelCluster AMI") && slices.Contains(beforeTuring, family) {
-		p.fail(m.path, "the GPUs of %s are too old for the open NVIDIA driver in %s: choose a newer type, or bring an AMI with the closed driver and suppress this validator",
+		p.fail(m.path, "the GPUs of %s are too old for the open-source NVIDIA driver in %s: choose a newer type, or use an AMI with the proprietary driver and suppress this validator",
 			m.value, id)
 	}
 }
@@ -141,7 +142,10 @@ func (c *check) osFits(instanceType field) {
 	}
 	forUltraservers := []string{"alinux2023", "rocky9", "ubuntu2204", "ubuntu2404"}
 	if strings.HasPrefix(instanceType.value, facts.UltraserverFamily) && !slices.Contains(forUltraservers, os) {
-		c.fail(instanceType.path, "%s runs only %s: change Image.Os", instanceType.value, listed(forUltraservers))
+		c.fail(instanceType.path, "%s supports only %s: change Image.Os", instanceType.value, listed(forUltraservers))
+	}
+	if strings.HasPrefix(instanceType.value, "p6-b300") && os == "alinux2" {
+		c.add(c.errorSince("3.15.0"), instanceType.path, "%s does not support alinux2: change Image.Os", instanceType.value)
 	}
 }
 

@@ -39,8 +39,8 @@ func acceleratorDrivers(p *probe) {
 	for _, r := range resources(p.Config) {
 		for _, t := range p.typesOf(r) {
 			lacksDriver := func(devices []facts.Device, supported string) {
-				if maker := makerOf(devices); len(devices) > 0 && !strings.EqualFold(maker, supported) {
-					p.warn(t.path, "the official AMIs have no driver for the %s devices of %s: to use them, bring a CustomAmi that has", maker, t.value)
+				if manufacturer := manufacturerOf(devices); len(devices) > 0 && !strings.EqualFold(manufacturer, supported) {
+					p.warn(t.path, "the official AMIs have no driver for the %s devices of %s: to use them, set a CustomAmi that has one", manufacturer, t.value)
 				}
 			}
 			lacksDriver(t.GPUs, "NVIDIA")
@@ -49,7 +49,7 @@ func acceleratorDrivers(p *probe) {
 	}
 }
 
-func makerOf(devices []facts.Device) string {
+func manufacturerOf(devices []facts.Device) string {
 	if len(devices) == 0 {
 		return "none"
 	}
@@ -63,7 +63,7 @@ func memoryIsKnown(p *probe) {
 	for _, r := range resources(p.Config) {
 		for _, t := range p.typesOf(r) {
 			if t.MemoryMiB == 0 {
-				p.fail(t.path, "the memory of %s is not known: choose another type, or switch EnableMemoryBasedScheduling off", t.value)
+				p.fail(t.path, "the memory of %s is not known: choose another type, or set EnableMemoryBasedScheduling to false", t.value)
 			}
 		}
 	}
@@ -72,7 +72,7 @@ func memoryIsKnown(p *probe) {
 func positiveMemory(c *check) {
 	for _, r := range resources(c.Config) {
 		if r.SchedulableMemory != nil && *r.SchedulableMemory < 1 {
-			c.fail(r.Path("SchedulableMemory"), "no job fits in %d MiB: give 1 or more, or leave it out", *r.SchedulableMemory)
+			c.fail(r.Path("SchedulableMemory"), "%d MiB is too little for any job: give 1 or more, or leave it out", *r.SchedulableMemory)
 		}
 	}
 }
@@ -127,15 +127,15 @@ func blockHasReservation(c *check) {
 	}
 }
 
-func capacityTypeIsSold(p *probe) {
+func capacityTypeIsSupported(p *probe) {
 	classes := map[string]string{config.OnDemand: "on-demand", config.Spot: "spot", config.CapacityBlock: "capacity-block"}
 	for _, r := range resources(p.Config) {
 		for _, t := range p.typesOf(r) {
 			switch class := classes[r.queue.CapacityType]; {
 			case len(t.UsageClasses) == 0:
-				p.warn(t.path, "EC2 does not say how %s is sold: make sure that it comes as %s", t.value, class)
+				p.warn(t.path, "EC2 lists no SupportedUsageClasses for %s: make sure that it supports %s", t.value, class)
 			case !slices.Contains(t.UsageClasses, class):
-				p.fail(t.path, "%s is sold as %s, not as %s: change the type, or the queue's CapacityType", t.value, listed(t.UsageClasses), class)
+				p.fail(t.path, "%s supports the usage classes %s, not %s: change the type, or the queue's CapacityType", t.value, listed(t.UsageClasses), class)
 			}
 		}
 	}

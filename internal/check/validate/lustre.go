@@ -37,36 +37,36 @@ func lustreCapacity(c *check) {
 		switch size, path := orZero(fs.StorageCapacity), fs.Path("StorageCapacity"); {
 		case fs.FileSystemID != "" || fs.BackupID != "":
 		case size == 0:
-			c.fail(path, "a new file system needs a size: give it in GiB")
+			c.fail(path, "a new file system needs a storage capacity: give it in GiB")
 		case step != 0 && size%step != 0 && !slices.Contains(small, size):
-			c.fail(path, "a %s file system cannot have %d GiB: choose among %s, and on in steps of %d",
+			c.fail(path, "a %s file system cannot have %d GiB: choose among %s, and further multiples of %d",
 				fs.DeploymentType, size, listed(append(small, step, 2*step)), step)
 		}
 	}
 }
 
-func lustreDrives(c *check) {
-	ssdSpeeds := map[string][]int{"PERSISTENT_1": {50, 100, 200}, "PERSISTENT_2": {125, 250, 500, 1000}}
+func lustreStorageType(c *check) {
+	ssdThroughputs := map[string][]int{"PERSISTENT_1": {50, 100, 200}, "PERSISTENT_2": {125, 250, 500, 1000}}
 	for _, fs := range lustres(c.Config) {
-		speed, speedPath := orZero(fs.PerUnitStorageThroughput), fs.Path("PerUnitStorageThroughput")
+		throughput, throughputPath := orZero(fs.PerUnitStorageThroughput), fs.Path("PerUnitStorageThroughput")
 		if fs.StorageType == "HDD" {
 			if fs.DeploymentType != "PERSISTENT_1" {
-				c.fail(fs.Path("StorageType"), "only PERSISTENT_1 comes on HDD: set that DeploymentType, or use SSD")
+				c.fail(fs.Path("StorageType"), "HDD storage needs PERSISTENT_1: set that DeploymentType, or use SSD")
 			}
-			if speed != 12 && speed != 40 {
-				c.fail(speedPath, "HDD comes at two speeds: give 12 or 40")
+			if throughput != 12 && throughput != 40 {
+				c.fail(throughputPath, "HDD storage has a throughput of 12 or 40 MB/s/TiB: give one of those")
 			}
 			continue
 		}
 		if fs.DriveCacheType != "" {
 			c.fail(fs.Path("DriveCacheType"), "only HDD has a drive cache: remove it")
 		}
-		switch speeds := ssdSpeeds[fs.DeploymentType]; {
-		case speed == 0 || slices.Contains(speeds, speed):
-		case speeds == nil:
-			c.fail(speedPath, "this file system has no speed to choose: remove it")
+		switch valid := ssdThroughputs[fs.DeploymentType]; {
+		case throughput == 0 || slices.Contains(valid, throughput):
+		case valid == nil:
+			c.fail(throughputPath, "this DeploymentType takes no throughput: remove it")
 		default:
-			c.fail(speedPath, "%s on SSD does not come at %d: choose among %s", fs.DeploymentType, speed, listed(speeds))
+			c.fail(throughputPath, "%s on SSD does not support a throughput of %d: choose among %s", fs.DeploymentType, throughput, listed(valid))
 		}
 	}
 }
@@ -87,7 +87,7 @@ func lustrePersistence(c *check) {
 		if !isPersistent(fs) {
 			c.needs(fs, needsPersistence, "KmsKeyId", "PerUnitStorageThroughput")
 		} else if orZero(fs.PerUnitStorageThroughput) == 0 {
-			c.fail(fs.Path("PerUnitStorageThroughput"), "a %s file system needs a speed: give it in MB/s for each TiB", fs.DeploymentType)
+			c.fail(fs.Path("PerUnitStorageThroughput"), "a %s file system needs a throughput: give it in MB/s/TiB", fs.DeploymentType)
 		}
 	}
 }
@@ -124,7 +124,7 @@ func newLustreInOneSubnet(c *check) {
 	subnets, _ = firsts(subnets)
 	for _, storage := range storages(c.Config, config.FSxLustre) {
 		if storage.Managed() && len(subnets) > 1 {
-			c.fail(storage.Path(), "a new file system serves one subnet, and the queues use %d: put them all in one, or bring a file system by FileSystemId", len(subnets))
+			c.fail(storage.Path(), "a new file system is in one subnet, and the queues use %d: put them all in one, or give the FileSystemId of an existing one", len(subnets))
 		}
 	}
 }

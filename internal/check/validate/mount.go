@@ -76,7 +76,7 @@ func mountDirOfInstanceStore(p *probe) {
 	for _, local := range p.instanceStoreDirs() {
 		for _, dir := range sharedDirs(p.Config) {
 			if dir.value == local.value {
-				p.warn(dir.path, "nodes mount their local disks on %s too: change this, or %s", dir.value, local.path)
+				p.warn(dir.path, "nodes mount their instance store on %s too: change this, or %s", dir.value, local.path)
 			}
 		}
 	}
@@ -86,7 +86,7 @@ func mountDirNestedWithInstanceStore(p *probe) {
 	for _, local := range p.instanceStoreDirs() {
 		for _, dir := range sharedDirs(p.Config) {
 			if nested(dir.value, local.value) {
-				p.warn(dir.path, "nodes mount their local disks on %s, and one lies inside the other: change this, or %s", local.value, local.path)
+				p.warn(dir.path, "nodes mount their instance store on %s, and one lies inside the other: change this, or %s", local.value, local.path)
 			}
 		}
 	}

@@ -28,14 +28,19 @@ func clusterName(c *check) {
 		return
 	}
 	if !isName(c.Name, letters) {
-		c.fail("", "%q cannot name a cluster: start with a letter, and go on with letters, digits and hyphens", c.Name)
+		c.fail("", "%q is not a valid cluster name: start with a letter, and use only letters, digits and hyphens", c.Name)
 	}
-	longest, reason := 60, ""
-	if c.Config.Scheduling.SlurmSettings.Database != nil {
-		longest, reason = 40, ", which is the most that Slurm's accounting takes"
-	}
-	if len(c.Name) > longest {
-		c.fail("", "the cluster's name has %d characters: shorten it to %d%s", len(c.Name), longest, reason)
+	const longest, longestWithAccounting = 60, 40
+	const tooLong = "the cluster's name has %d characters: shorten it to %d"
+	switch length, slurm := len(c.Name), c.Config.Scheduling.SlurmSettings; {
+	case length == 1:
+		c.advise("", "the pcluster CLI and API cannot address a cluster with a one-letter name: use two characters or more")
+	case length > longestWithAccounting && slurm.Database != nil:
+		c.fail("", tooLong+", the limit of Slurm accounting", length, longestWithAccounting)
+	case length > longestWithAccounting && slurm.ExternalSlurmdbd != nil && (length <= longest || c.since("3.16.0")):
+		c.add(c.errorSince("3.16.0"), "", tooLong+", the limit of Slurm accounting", length, longestWithAccounting)
+	case length > longest:
+		c.fail("", tooLong, length, longest)
 	}
 }
 
@@ -60,7 +65,7 @@ func slurmNameLists(c *check) [][]field {
 func slurmNames(c *check) {
 	for _, name := range slices.Concat(slurmNameLists(c)...) {
 		if !isName(name.value, lowercase) {
-			c.fail(name.path, "%q will be part of host names: start with a lowercase letter, and go on with those, digits and hyphens", name.value)
+			c.fail(name.path, "%q will be part of host names: start with a lowercase letter, and use only lowercase letters, digits and hyphens", name.value)
 		}
 		c.nameFits(name, 25)
 	}
@@ -119,7 +124,7 @@ func duplicateNames(c *check) {
 func listLengths(c *check) {
 	limit := func(path, things string, count, most int) {
 		if count > most {
-			c.fail(path, "%d %s are too many: keep to %d", count, things, most)
+			c.fail(path, "%d %s are too many: the limit is %d", count, things, most)
 		}
 	}
 	scheduling, login := &c.Config.Scheduling, &c.Config.LoginNodes

@@ -22,7 +22,7 @@ func subnetsFitTogether(p *probe) {
 	path := p.Config.HeadNode.Networking.Path("SubnetId")
 	for _, attribute := range []string{"enableDnsSupport", "enableDnsHostnames"} {
 		if on, err := p.aws.VPCAttribute(head.VPC, attribute); p.found(path, err) && !on {
-			p.fail(path, "nodes find each other by name, and %s has %s off: switch it on with aws ec2 modify-vpc-attribute", head.VPC, attribute)
+			p.fail(path, "the nodes need DNS, and %s has %s disabled: enable it with aws ec2 modify-vpc-attribute", head.VPC, attribute)
 		}
 	}
 }
@@ -55,25 +55,29 @@ func oneSubnetPerZone(p *probe) {
 func severalSubnetsNeedInstances(c *check) {
 	for _, r := range resources(c.Config) {
 		if !r.Flexible() && len(r.queue.Networking.SubnetIDs) > 1 {
-			c.fail(r.Path("InstanceType"), "it launches into one subnet, and the queue has several: list the type under Instances instead")
+			c.fail(r.Path("InstanceType"), "InstanceType supports one subnet, and the queue has several: list the type under Instances instead")
 		}
 	}
 }
 
-func publicAddressWithSeveralCards(p *probe) {
-	const reason = "EC2 gives no public address to an instance with several network cards, as those of %s have"
+func publicAddressWithSeveralInterfaces(p *probe) {
+	const reason = "EC2 assigns no public IP address to an instance with several network interfaces, as those of %s have"
 	for _, queue := range queues(p.Config) {
-		all := resourcesOf(queue)
+		all, level := resourcesOf(queue), Error
 		i := slices.IndexFunc(all, func(r resource) bool { return len(p.cardsOf(r)) > 1 })
+		if i < 0 {
+			// On a single network card, EFA can take a second interface.
+			i, level = slices.IndexFunc(all, func(r resource) bool { return len(p.interfacesOf(r)) > 1 }), p.errorSince("3.16.0")
+		}
 		if i < 0 {
 			continue
 		}
 		if orZero(queue.Networking.AssignPublicIP) {
-			p.fail(queue.Networking.Path("AssignPublicIp"), reason+": remove it, and use a NAT gateway", all[i].Name)
+			p.add(level, queue.Networking.Path("AssignPublicIp"), reason+": remove it, and use a NAT gateway", all[i].Name)
 		}
 		for _, id := range subnetsOf(queue) {
 			if subnet, _ := p.aws.Subnet(id.value); subnet.PublicIPs {
-				p.fail(id.path, reason+": use a subnet that assigns none", all[i].Name)
+				p.add(level, id.path, reason+": use a private subnet with a NAT gateway", all[i].Name)
 			}
 		}
 	}
@@ -103,7 +107,7 @@ func hostedZone(p *probe) {
 	case !zone.Private:
 		p.fail(path, "%s is a public zone: give a private one", dns.HostedZoneID)
 	case known && !slices.Contains(zone.VPCs, head.VPC):
-		p.fail(path, "%s cannot be seen from the cluster's VPC: associate it with %s", dns.HostedZoneID, head.VPC)
+		p.fail(path, "%s is not associated with the cluster's VPC: associate it with %s", dns.HostedZoneID, head.VPC)
 	}
 	if excess := len(p.Name) + len(zone.Name) - longestSuffix; excess > 0 {
 		p.fail(path, "the cluster's name and %s leave no room for host names: shorten them by %d characters", strings.TrimSuffix(zone.Name, "."), excess)
@@ -124,7 +128,7 @@ func mixedSecurityGroups(c *check) {
 	replaces := func(n node) bool { return len(n.firewall.SecurityGroups) > 0 }
 	if i := slices.IndexFunc(all, replaces); i >= 0 && slices.ContainsFunc(all, func(n node) bool { return !replaces(n) }) {
 		c.warn(all[i].networking.Path("SecurityGroups"),
-			"other nodes keep the cluster's own groups, and may not reach these: open yours to them, or use AdditionalSecurityGroups instead")
+			"other nodes keep the cluster's managed security groups, and may not reach these: allow their traffic in yours, or use AdditionalSecurityGroups instead")
 	}
 }
 

@@ -17,14 +17,14 @@ func placementGroups(cluster *config.Cluster) (all []config.PlacementGroup) {
 	return all
 }
 
-func isSwitchedOff(group config.PlacementGroup) bool { return group.Enabled != nil && !*group.Enabled }
+func isDisabled(group config.PlacementGroup) bool { return group.Enabled != nil && !*group.Enabled }
 
 func placementGroupKeys(c *check) {
 	for _, group := range placementGroups(c.Config) {
 		if group.ID != "" && group.Name != "" {
-			c.fail(group.Path("Id"), "Id and Name say the same thing: keep Name")
+			c.fail(group.Path("Id"), "Id and Name cannot both be set: keep Name")
 		}
-		if group.Existing() != "" && isSwitchedOff(group) {
+		if group.Existing() != "" && isDisabled(group) {
 			c.fail(group.Path("Enabled"), "it is false, and yet %s is named: remove Enabled to use that group, or the name to use none", group.Existing())
 		}
 	}
@@ -32,7 +32,7 @@ func placementGroupKeys(c *check) {
 
 func placementGroupsExist(p *probe) {
 	for _, group := range placementGroups(p.Config) {
-		if group.Existing() != "" && !isSwitchedOff(group) {
+		if group.Existing() != "" && !isDisabled(group) {
 			p.found(group.Path(), p.aws.PlacementGroup(group.Existing()))
 		}
 	}
@@ -59,7 +59,7 @@ func typesCanBePlaced(p *probe) {
 func blockInPlacementGroup(c *check) {
 	for _, r := range resources(c.Config) {
 		if group := r.placement(); group.Used() && r.queue.CapacityType == config.CapacityBlock {
-			c.warn(group.Path(), "a Capacity Block is placed already, and a group can put its instances out of reach: remove the group")
+			c.warn(group.Path(), "a Capacity Block has its own placement, and a placement group can cause InsufficientInstanceCapacity: remove the group")
 		}
 	}
 }
@@ -82,6 +82,7 @@ func placementFitsReservations(p *probe) {
 			}
 			served = served || reservedIn("") || reservedIn(placementName(r))
 			switch {
+			case !group.Used() && p.since("3.15.0"): // the nodes join the reservation's own placement group
 			case !group.Used() && !reservedIn(""):
 				p.fail(path, "it reserves no %s in %s outside a placement group: name the reservation's PlacementGroup, or use another reservation", name.value, zones[0])
 			case group.Used() && !served:

@@ -18,7 +18,7 @@ func storageInRegion(c *check) {
 	absentFrom := map[string]string{config.FileCache: "us-iso", config.FSxOpenZFS: "us-iso", config.FSxONTAP: "us-iso-w"}
 	for _, storage := range c.Config.SharedStorage {
 		if prefix, ok := absentFrom[storage.StorageType]; ok && strings.HasPrefix(c.Region, prefix) {
-			c.fail(storage.Path("StorageType"), "%s has no %s: use another kind of storage", c.Region, storage.StorageType)
+			c.fail(storage.Path("StorageType"), "%s does not support %s: use another kind of storage", c.Region, storage.StorageType)
 		}
 	}
 }

@@ -36,10 +36,10 @@ func lustreAssociations(c *check) {
 	for _, fs := range lustres(c.Config) {
 		count := len(fs.DataRepositoryAssociations)
 		if count > 0 {
-			c.needs(fs, "it does not go with DataRepositoryAssociations: make it one of those", "ImportPath", "ExportPath")
+			c.needs(fs, "it cannot be combined with DataRepositoryAssociations: turn it into an association", "ImportPath", "ExportPath")
 		}
 		if count > most {
-			c.fail(fs.Path("DataRepositoryAssociations"), "%d are too many for one file system: keep to %d", count, most)
+			c.fail(fs.Path("DataRepositoryAssociations"), "%d are too many for one file system: the limit is %d", count, most)
 		}
 	}
 }
@@ -47,7 +47,7 @@ func lustreAssociations(c *check) {
 func repositoryForms(c *check) {
 	for _, address := range repositories(c.Config) {
 		if bucket, _ := splitS3(address.value); bucket == "" {
-			c.fail(address.path, "this names no bucket: write s3://bucket or s3://bucket/prefix")
+			c.fail(address.path, "this is not an S3 URI: write s3://bucket or s3://bucket/prefix")
 		}
 	}
 }
@@ -65,7 +65,7 @@ func autoImportInRegion(p *probe) {
 	for _, address := range repositories(p.Config) {
 		if bucket, _ := splitS3(address.value); address.autoImport && bucket != "" {
 			if region, err := p.aws.BucketRegion(bucket); p.found(address.path, err) && region != p.Region {
-				p.fail(address.path, "FSx follows changes only in a bucket of its own region, and %s is in %s: use one in %s, or remove AutoImportPolicy", bucket, region, p.Region)
+				p.fail(address.path, "FSx imports automatically only from a bucket in its own region, and %s is in %s: use one in %s, or remove AutoImportPolicy", bucket, region, p.Region)
 			}
 		}
 	}

@@ -15,14 +15,13 @@ func (r resource) reservationID() field {
 	return field{target.CapacityReservationID, target.Path("CapacityReservationId")}
 }
 
-// reservationIDs returns each reservation that a compute resource names, once.
+// reservationIDs returns the reservation of each compute resource that names one.
 func reservationIDs(cluster *config.Cluster) (ids []field) {
 	for _, r := range resources(cluster) {
 		if id := r.reservationID(); id.value != "" {
 			ids = append(ids, id)
 		}
 	}
-	ids, _ = firsts(ids)
 	return ids
 }
 
@@ -45,7 +44,7 @@ func (p *probe) reservationsOf(target config.CapacityReservationTarget) (all []f
 func reservationHasOneType(c *check) {
 	for _, r := range resources(c.Config) {
 		if r.Flexible() && r.reservationID().value != "" {
-			c.fail(r.Path("Instances"), "a CapacityReservationId stands for one instance type: give InstanceType instead, or use a resource group of reservations")
+			c.fail(r.Path("Instances"), "a CapacityReservationId is for one instance type: give InstanceType instead, or use a resource group of reservations")
 		}
 	}
 }
@@ -74,12 +73,13 @@ func reservationFits(p *probe) {
 			p.fail(id.path, "%s is in %s, and the queue in %s: give the queue a subnet in the reservation's zone", id.value, reservation.Zone, subnet.Zone)
 		}
 		if r.queue.CapacityType == config.CapacityBlock && !reservation.Block {
-			p.fail(id.path, "%s is an ordinary reservation: give a Capacity Block, or set the queue's CapacityType to ONDEMAND", id.value)
+			p.fail(id.path, "%s is an On-Demand Capacity Reservation: give a Capacity Block, or set the queue's CapacityType to ONDEMAND", id.value)
 		}
 	}
 }
 
 func reservationSize(p *probe) {
+	defer p.eachSubjectOnce()
 	wanted := map[string]int{}
 	for _, r := range resources(p.Config) {
 		wanted[r.reservationID().value] += r.MaxCount
@@ -134,6 +134,7 @@ func (p *probe) isReservationPool(group field) bool {
 }
 
 func ultraserverHealth(p *probe) {
+	defer p.eachSubjectOnce()
 	for _, id := range reservationIDs(p.Config) {
 		reservation, _ := p.aws.Reservation(id.value)
 		if !reservation.Ultraserver() {
@@ -145,18 +146,19 @@ func ultraserverHealth(p *probe) {
 		case missing && notBegun:
 			p.warn(id.path, "%s is %s, so its health is not known: check it when the block begins", id.value, reservation.State)
 		case missing:
-			p.fail(id.path, "%s is %s, and EC2 has no status for its block: give a block that is running or still to come", id.value, reservation.State)
+			p.fail(id.path, "%s is %s, and EC2 has no status for its block: give a block that is active or scheduled", id.value, reservation.State)
 		case !p.found(id.path, err):
 		case !strings.EqualFold(block.Interconnect, "ok"):
 			p.fail(id.path, "the interconnect of %s is %s: wait until it is ok, or ask AWS Support", id.value, block.Interconnect)
 		case reservation.Available != reservation.Total:
-			p.fail(id.path, "only %d of the %d instances of %s are free: release the others, or suppress this validator if they are this cluster's",
+			p.fail(id.path, "only %d of the %d instances of %s are available: release the others, or suppress this validator if they are this cluster's",
 				reservation.Available, reservation.Total, id.value)
 		}
 	}
 }
 
 func ultraserverSize(p *probe) {
+	defer p.eachSubjectOnce()
 	for _, id := range reservationIDs(p.Config) {
 		if reservation, _ := p.aws.Reservation(id.value); reservation.Ultraserver() {
 			if block, _ := p.aws.CapacityBlock(id.value); block.Size != 0 && block.Size != 9 && block.Size != 18 {

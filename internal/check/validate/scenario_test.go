@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -8,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"clusterform/internal/check/lookup"
 	"clusterform/internal/clock"
@@ -27,6 +28,9 @@ type scenario struct {
 	// Types makes the compute resource flexible.
 	Types        []string
 	Name, Region string
+	// Release is the default if empty. Unchosen says that no Version names it.
+	Release  string
+	Unchosen bool
 	// Deployed makes it an update of a stack with these physical ids.
 	Deployed map[string]string
 	// AWS and Faults replace the answers to operations, and Missing lists what does not exist.
@@ -81,16 +85,16 @@ func (s scenario) cluster(t testing.TB) *config.Cluster {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return decode(t, text)
+	return decode(t, release.Nearest(cmp.Or(s.Release, release.Default().Version)), text)
 }
 
-func decode(t testing.TB, text []byte) *config.Cluster {
+func decode(t testing.TB, r *release.Release, text []byte) *config.Cluster {
 	t.Helper()
 	node, err := document.Parse(text)
 	if err != nil {
 		t.Fatal(err)
 	}
-	cluster, err := config.DecodeFor(release.Default(), node)
+	cluster, err := config.DecodeFor(r, node)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -124,7 +128,7 @@ func (s scenario) prepare(t *testing.T) (*localcloud.Cloud, Input) {
 		message, _ := fault["Message"].(string)
 		cloud.Before(localcloud.On(operation, 0, &localcloud.Error{Status: fault["Status"].(int), Code: fault["Code"].(string), Message: message}))
 	}
-	in := Input{Config: s.cluster(t), Name: s.Name, Region: s.Region}
+	in := Input{Config: s.cluster(t), Name: s.Name, Region: s.Region, DefaultRelease: s.Unchosen}
 	if in.Region == "" {
 		in.Region = localcloud.Region
 	}

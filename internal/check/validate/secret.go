@@ -55,12 +55,12 @@ func passwordStores(c *check) {
 func passwordsExist(p *probe) {
 	for _, password := range passwords(p.Config) {
 		if isSecret(password.value) {
-			p.seen(password.path, p.aws.Secret(password.value))
+			p.warnUnlessFound(password.path, p.aws.Secret(password.value))
 		} else if name := parameterName(password.value); name != "" && p.Region == parameterRegion {
 			if err := p.aws.Parameter(name); errors.Is(err, lookup.ErrMissing) {
 				p.found(password.path, err)
 			} else {
-				p.seen(password.path, err)
+				p.warnUnlessFound(password.path, err)
 			}
 		}
 	}
@@ -80,7 +80,7 @@ func mungeKeySize(p *probe) {
 	}
 	path := settings.Path("MungeKeySecretArn")
 	switch size, err := p.aws.DecodedSize(settings.MungeKeySecretARN); {
-	case !p.seen(path, err):
+	case !p.warnUnlessFound(path, err):
 	case size == 0:
 		p.fail(path, "the secret's text is not Base64: store the key in that form, on one line")
 	case size < least || size > most:

@@ -25,7 +25,7 @@ func managedSlurmSettings(c *check) {
 		}
 		for _, setting := range custom.Fields {
 			if slices.ContainsFunc(strings.Fields(own), func(key string) bool { return strings.EqualFold(key, setting.Key) }) {
-				c.fail(path+"."+setting.Key, "the cluster writes this Slurm setting itself: remove it")
+				c.fail(path+"."+setting.Key, "ParallelCluster manages this Slurm setting: remove it")
 			}
 		}
 	}
@@ -39,10 +39,14 @@ func managedSlurmSettings(c *check) {
 			refuse(settings.Path(fmt.Sprintf("CustomSlurmSettings[%d]", i)), line, own)
 		}
 	}
+	ownOfNodes := ownNodeSettings
+	if !c.since("3.14.1") {
+		ownOfNodes += " Features"
+	}
 	for _, queue := range queues(c.Config) {
 		refuse(queue.Path("CustomSlurmSettings"), queue.CustomSlurmSettings, ownPartitionSettings)
 		for _, r := range resourcesOf(queue) {
-			refuse(r.Path("CustomSlurmSettings"), r.CustomSlurmSettings, ownNodeSettings)
+			refuse(r.Path("CustomSlurmSettings"), r.CustomSlurmSettings, ownOfNodes)
 		}
 	}
 }
@@ -53,7 +57,7 @@ func customNodeNames(c *check) {
 		for _, setting := range line.Fields {
 			if name := setting.Value.Scalar(); strings.EqualFold(setting.Key, "NodeName") && (strings.Contains(name, "-st-") || strings.Contains(name, "-dy-")) {
 				c.fail(settings.Path(fmt.Sprintf("CustomSlurmSettings[%d]", i), setting.Key),
-					"the cluster would take %s for nodes of its own: leave -st- and -dy- out of the name", name)
+					"ParallelCluster would treat %s as nodes that it manages: leave -st- and -dy- out of the name", name)
 			}
 		}
 	}
@@ -61,7 +65,7 @@ func customNodeNames(c *check) {
 
 func settingsOrIncludeFile(c *check) {
 	if settings := &c.Config.Scheduling.SlurmSettings; len(settings.CustomSlurmSettings) > 0 && settings.CustomSlurmSettingsIncludeFile != "" {
-		c.fail(settings.Path("CustomSlurmSettingsIncludeFile"), "the file takes the place of CustomSlurmSettings: move those into it, or remove it")
+		c.fail(settings.Path("CustomSlurmSettingsIncludeFile"), "it cannot be combined with CustomSlurmSettings: move those into the file, or remove it")
 	}
 }
 
@@ -74,7 +78,7 @@ func nodePriorities(c *check) {
 		first := slices.MinFunc(dynamic, func(a, b resource) int { return a.DynamicNodePriority - b.DynamicNodePriority })
 		for _, r := range resourcesOf(queue) {
 			if r.MinCount > 0 && r.StaticNodePriority >= first.DynamicNodePriority {
-				c.warn(r.Path("StaticNodePriority"), "Slurm may start dynamic nodes of %s while these stand idle: give a number below %d", first.Name, first.DynamicNodePriority)
+				c.warn(r.Path("StaticNodePriority"), "Slurm may start dynamic nodes of %s while these static ones are idle: give a number below %d", first.Name, first.DynamicNodePriority)
 			}
 		}
 	}

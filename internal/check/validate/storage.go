@@ -37,9 +37,9 @@ func deletionPolicies(c *check) {
 	for _, storage := range c.Config.SharedStorage {
 		switch storage.DeletionPolicy() {
 		case config.Delete:
-			c.inform(storage.Path(), "%s and its data go when the cluster does: set its DeletionPolicy to Retain to keep them", storage.Name)
+			c.inform(storage.Path(), "%s and its data are deleted with the cluster: set its DeletionPolicy to Retain to keep them", storage.Name)
 		case config.Retain:
-			c.inform(storage.Path(), "%s outlives the cluster: delete it yourself when you are done with it", storage.Name)
+			c.inform(storage.Path(), "%s is retained when the cluster is deleted: delete it yourself when you are done with it", storage.Name)
 		}
 	}
 }

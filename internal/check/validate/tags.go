@@ -22,9 +22,9 @@ func nodeTags(c *check) {
 			keys := c.overrides(queueKeys, r.Tags)
 			added := slices.DeleteFunc(slices.Collect(maps.Keys(c.Tags)), func(key string) bool { return keys[key] != "" })
 			if len(keys) > mostOwnTags {
-				c.fail(r.Path("Tags"), "with those of the queue and the cluster, these nodes get %d tags: keep to %d", len(keys), mostOwnTags)
+				c.fail(r.Path("Tags"), "with those of the queue and the cluster, these nodes get %d tags: the limit is %d", len(keys), mostOwnTags)
 			} else if excess := len(keys) + len(added) - roomForTags; excess > 0 {
-				c.fail(r.Path("Tags"), "with those that come from the parent stack, these nodes get more tags than EC2 takes: remove %d", excess)
+				c.fail(r.Path("Tags"), "with those that come from the parent stack, these nodes get more tags than EC2 allows: remove %d", excess)
 			}
 		}
 	}
@@ -36,7 +36,7 @@ func (c *check) overrides(inherited map[string]string, tags []config.Tag) map[st
 	maps.Copy(paths, inherited)
 	for _, tag := range tags {
 		if path, ok := inherited[tag.Key]; ok {
-			c.warn(tag.Path(), "on these nodes it replaces the tag %s of %s: remove one if that is not meant", tag.Key, path)
+			c.warn(tag.Path(), "on these nodes it overrides the tag %s of %s: remove one if that is not intended", tag.Key, path)
 		}
 		paths[tag.Key] = tag.Path()
 	}

@@ -41,9 +41,7 @@ func settingURLs(cluster *config.Cluster) []field {
 
 func scriptURLs(cluster *config.Cluster) (addresses []field) {
 	for _, n := range nodes(cluster) {
-		for _, script := range slices.Concat(n.actions.OnNodeStart.Scripts(), n.actions.OnNodeConfigured.Scripts(), n.actions.OnNodeUpdated.Scripts()) {
-			addresses = append(addresses, field{script.Script, script.Path("Script")})
-		}
+		addresses = append(addresses, n.scripts()...)
 	}
 	return addresses
 }
@@ -63,9 +61,9 @@ func urlsAnswer(urls func(*config.Cluster) []field) func(*probe) {
 	return func(p *probe) {
 		for _, address := range urls(p.Config) {
 			if bucket, key := splitS3(address.value); bucket != "" && key != "" {
-				p.seen(address.path, p.aws.Object(bucket, key))
+				p.warnUnlessFound(address.path, p.aws.Object(bucket, key))
 			} else if schemeOf(address.value) == "https" {
-				p.seen(address.path, p.aws.Download(address.value))
+				p.warnUnlessFound(address.path, p.aws.Download(address.value))
 			}
 		}
 	}
@@ -77,7 +75,7 @@ func bucketIsVersioned(p *probe) {
 	switch bucket := p.Config.CustomS3Bucket; {
 	case bucket == "":
 	case !isBucketName(bucket):
-		p.fail(bucketPath, "%q cannot be a bucket: give its name alone", bucket)
+		p.fail(bucketPath, "%q is not a valid bucket name: give the name alone", bucket)
 	default:
 		if versioned, err := p.aws.IsVersioned(bucket); p.found(bucketPath, err) && !versioned {
 			p.fail(bucketPath, "a rollback reads earlier versions of the cluster's files: enable versioning on %s", bucket)

@@ -15,6 +15,7 @@ import (
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/check/lookup"
 	"clusterform/internal/localcloud"
+	"clusterform/internal/release"
 )
 
 // flawed has findings of every level, offline and online.
@@ -34,7 +35,7 @@ func thorough() scenario {
 		Slurm:    object{"MungeKeySecretArn": secret, "Dns": object{"HostedZoneId": "Z0A1B2C"}},
 		Queue:    object{"Iam": object{"InstanceRole": "arn:aws:iam::123456789012:role/nodes"}},
 		Resource: object{"InstanceType": nil, "CapacityReservationTarget": object{"CapacityReservationId": "cr-0a1b2c3d"}},
-		Pool:     object{"CustomActions": object{"OnNodeStart": object{"Script": "s3://near/script"}}},
+		Pool:     object{"Iam": object{"InstanceRole": "arn:aws:iam::123456789012:role/login"}, "CustomActions": object{"OnNodeStart": object{"Script": "s3://near/script"}}},
 		Config: object{"CustomS3Bucket": "near", "SharedStorage": []object{
 			{"Name": "a", "MountDir": "/a", "StorageType": "Ebs", "EbsSettings": object{"VolumeId": "vol-0a1b2c3d", "KmsKeyId": "alias/hpc"}},
 			{"Name": "b", "MountDir": "/b", "StorageType": "Efs", "EfsSettings": object{"FileSystemId": "fs-0a1b2c3d"}},
@@ -132,14 +133,14 @@ func TestEveryDeniedLookUpNamesItsPermission(t *testing.T) {
 	}
 }
 
-func TestPassingFaultsNeverBecomeFindings(t *testing.T) {
+func TestTransientErrorsNeverBecomeFindings(t *testing.T) {
 	for _, action := range actionsOf(t, thorough()) {
 		for _, fault := range []error{localcloud.ErrThrottled, localcloud.ErrUnavailable, localcloud.ErrDropped} {
 			cloud, in := thorough().prepare(t)
 			account := accountIn(cloud, in.Region)
 			stop := cloud.Before(failing(action, fault))
 			if findings, err := All(t.Context(), account, in); len(findings) > 0 || !awserr.Transient(err) {
-				t.Errorf("%s %v: got %v and error %v, want a passing fault", action, fault, findings, err)
+				t.Errorf("%s %v: got %v and error %v, want a transient error", action, fault, findings, err)
 			}
 			stop()
 			if findings, err := All(t.Context(), account, in); len(findings) > 0 || err != nil {
@@ -149,7 +150,7 @@ func TestPassingFaultsNeverBecomeFindings(t *testing.T) {
 	}
 }
 
-func TestAPassingFaultNamesTheValidatorToSuppress(t *testing.T) {
+func TestATransientErrorNamesTheValidatorToSuppress(t *testing.T) {
 	cloud, in := scenario{}.prepare(t)
 	cloud.Before(localcloud.On("DescribeKeyPairs", 0, localcloud.ErrUnavailable))
 	if _, err := All(t.Context(), accountIn(cloud, in.Region), in); !strings.Contains(fmt.Sprint(err), "key pair operators for KeyPairValidator") {
@@ -258,10 +259,17 @@ func TestADownloadThatIsCutShortIsNoFinding(t *testing.T) {
 	}
 }
 
+// firstReleaseOf returns the oldest release that a conformance case is for.
+func firstReleaseOf(text []byte) *release.Release {
+	_, rest, _ := strings.Cut(string(text), "# since: ")
+	version, _, _ := strings.Cut(rest, "\n")
+	return release.Nearest(version)
+}
+
 func TestMistakenCasesTripWhatTheySay(t *testing.T) {
 	trips := regexp.MustCompile(`(?m)^# Trips: (.*)$`)
 	for name, text := range files(t, "../../../conformance/cases/invalid/*.yaml") {
-		cluster := decode(t, text)
+		cluster := decode(t, firstReleaseOf(text), text)
 		in := Input{Config: cluster, Name: "hpc", Region: cmp.Or(cluster.Region, localcloud.Region)}
 		var tripped []string
 		for _, finding := range mustRun(t, newCloud(t), in) {

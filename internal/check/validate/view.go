@@ -38,6 +38,19 @@ func (p *probe) cardsOf(r resource) []facts.NetworkCard {
 	return slices.MinFunc(types, func(a, b described) int { return len(a.NetworkCards) - len(b.NetworkCards) }).NetworkCards
 }
 
+// interfacesOf returns the network interfaces of a compute resource's nodes.
+func (p *probe) interfacesOf(r resource) []facts.Interface {
+	types := p.typesOf(r)
+	if len(types) == 0 {
+		return nil
+	}
+	network := facts.Network{Release: p.Config.Release, FirstType: types[0].value, EFA: r.EFA.Enabled, Layout: p.Config.EFALayout()}
+	for _, t := range types {
+		network.Types = append(network.Types, t.InstanceType)
+	}
+	return network.Interfaces()
+}
+
 func (p *probe) imageOf(own config.NodeImage) (id string, image facts.Image, known bool) {
 	id, _, err := p.aws.ImageOf(own)
 	if err == nil {

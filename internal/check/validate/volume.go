@@ -81,7 +81,7 @@ func volumeIOPS(c *check) {
 		switch limits, _ := limitsOf(v.kind); {
 		case v.iops == 0:
 		case limits.mostIOPS == 0:
-			c.fail(v.Path("Iops"), "a volume of type %s has no IOPS to set: remove it, or use gp3, io1 or io2", v.kind)
+			c.fail(v.Path("Iops"), "a volume of type %s has no provisioned IOPS: remove it, or use gp3, io1 or io2", v.kind)
 		case v.iops < limits.leastIOPS || v.iops > limits.mostIOPS:
 			c.fail(v.Path("Iops"), "a volume of type %s cannot have %d IOPS: give %d to %d", v.kind, v.iops, limits.leastIOPS, limits.mostIOPS)
 		case v.size != nil:
@@ -98,7 +98,7 @@ func inheritedVolumeIOPS(p *probe) {
 
 func (c *check) iopsFitSize(v volume) {
 	if limits, _ := limitsOf(v.kind); v.iops <= limits.mostIOPS && v.iops > *v.size*limits.iopsPerGiB {
-		c.fail(v.Path("Iops"), "%d IOPS are more than %d GiB of %s can do, at %d for each GiB: lower Iops, or raise Size", v.iops, *v.size, v.kind, limits.iopsPerGiB)
+		c.fail(v.Path("Iops"), "%d IOPS are too many for %d GiB of %s, whose limit is %d IOPS per GiB: lower Iops, or raise Size", v.iops, *v.size, v.kind, limits.iopsPerGiB)
 	}
 }
 
@@ -115,7 +115,7 @@ func throughputPerIOPS(c *check) {
 	const iopsPerMiB = 4
 	for _, v := range volumes(c.Config) {
 		if needed := v.throughput * iopsPerMiB; v.kind == "gp3" && needed > v.iops {
-			c.fail(v.Path("Throughput"), "%d MiB/s take %d IOPS, and the volume has %d: lower Throughput, or raise Iops", v.throughput, needed, v.iops)
+			c.fail(v.Path("Throughput"), "a throughput of %d MiB/s needs %d IOPS, and the volume has %d: lower Throughput, or raise Iops", v.throughput, needed, v.iops)
 		}
 	}
 }
@@ -132,7 +132,7 @@ func rootVolumeEncryption(c *check) {
 	all := queues(c.Config)
 	for _, queue := range all {
 		if own := queue.ComputeSettings.LocalStorage.RootVolume; own.Encrypted != all[0].ComputeSettings.LocalStorage.RootVolume.Encrypted {
-			c.warn(own.Path("Encrypted"), "it differs from that of queue %s, and a policy that demands encryption would stop one of them: make them agree", all[0].Name)
+			c.warn(own.Path("Encrypted"), "it differs from that of queue %s, and a policy that requires encryption would block one of them: make them agree", all[0].Name)
 		}
 	}
 }

@@ -77,6 +77,13 @@ func (n node) securityGroups() []field {
 		itemsOf(n.networking, "AdditionalSecurityGroups", n.firewall.AdditionalSecurityGroups))
 }
 
+func (n node) scripts() (addresses []field) {
+	for _, script := range slices.Concat(n.actions.OnNodeStart.Scripts(), n.actions.OnNodeConfigured.Scripts(), n.actions.OnNodeUpdated.Scripts()) {
+		addresses = append(addresses, field{script.Script, script.Path("Script")})
+	}
+	return addresses
+}
+
 func queues(cluster *config.Cluster) []*config.Queue {
 	all := make([]*config.Queue, len(cluster.Scheduling.SlurmQueues))
 	for i := range all {

@@ -33,14 +33,14 @@ func (b *Bucket) setUp(ctx context.Context) error {
 		return nil
 	case awserr.Code(err) == "NoSuchBucket":
 		if err := b.create(ctx); err != nil {
-			return passing(err)
+			return transientWhileNew(err)
 		}
 	case awserr.Denied(err):
 		return fmt.Errorf("%w. If another account owns that bucket, set CustomS3Bucket in the config", err)
 	case err != nil && awserr.Status(err) != http.StatusNotFound:
 		return err
 	}
-	return passing(b.configure(ctx))
+	return transientWhileNew(b.configure(ctx))
 }
 
 // upToDate reads a marker. That of an old release is plain text.
@@ -50,8 +50,8 @@ func upToDate(body []byte) bool {
 	return json.Unmarshal(body, &found) == nil && !slices.ContainsFunc(currentMarker().Features, missing)
 }
 
-// passing marks the errors that S3 gives while a bucket is new, or while someone else is setting it up.
-func passing(err error) error {
+// transientWhileNew marks the errors that S3 gives while a bucket is new, or while someone else is setting it up.
+func transientWhileNew(err error) error {
 	if code := awserr.Code(err); code == "OperationAborted" || code == "NoSuchBucket" {
 		return fmt.Errorf("%w: %w", awserr.ErrTransient, err)
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/parallel"
@@ -41,13 +42,26 @@ func (u *Upload) Put(ctx context.Context, files map[string][]byte) (map[string]s
 		u.mutex.Lock()
 		defer u.mutex.Unlock()
 		ids[key], u.written = id, append(u.written, version{key, id})
-		if id == "" {
-			return fmt.Errorf("bucket %s keeps no versions, and a cluster reads its config by version: enable versioning on it",
-				u.bucket.Name)
-		}
 		return nil
 	})
+	if err == nil && slices.Contains(slices.Collect(maps.Values(ids)), "") {
+		err = u.bucket.unversioned(ctx)
+	}
 	return ids, err
+}
+
+// unversioned says why an upload got no version id. Versioning that has just been enabled takes minutes to propagate.
+func (b *Bucket) unversioned(ctx context.Context) error {
+	out, err := b.s3.GetBucketVersioning(ctx, &s3.GetBucketVersioningInput{Bucket: &b.Name, ExpectedBucketOwner: b.owner})
+	switch {
+	case awserr.Transient(err):
+		return awserr.Wrap(err, "get the versioning of bucket %s", b.Name)
+	case err == nil && out.Status == types.BucketVersioningStatusEnabled:
+		return fmt.Errorf("%w: versioning is enabled on bucket %s and has not taken effect yet, which can take 15 minutes",
+			awserr.ErrTransient, b.Name)
+	}
+	return fmt.Errorf("bucket %s keeps no versions, and a cluster reads its config by version: enable versioning on it, "+
+		"and allow 15 minutes for that to take effect", b.Name)
 }
 
 // Discard removes the versions that Put wrote, and no others.

@@ -48,6 +48,10 @@ a reservation within a placement group that is not named:
   resource: *reserved
   aws: *placed
   online: [ERROR PlacementGroupCapacityReservationValidator Resource.CapacityReservationTarget]
+from 3.15 the nodes join the reservation's placement group:
+  release: 3.15.0
+  resource: *reserved
+  aws: *placed
 a reservation within another placement group:
   resource: {<<: *reserved, Networking: {PlacementGroup: {Enabled: true}}}
   aws: *placed

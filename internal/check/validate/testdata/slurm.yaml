@@ -45,7 +45,9 @@ a script is a local path:
   head: {CustomActions: {OnNodeStart: {Script: /opt/setup.sh}}}
   offline: [ERROR AsyncTimedUrlValidator HeadNode.CustomActions.OnNodeStart.Script]
 scripts in S3, of which one is missing:
-  queue: {CustomActions: {OnNodeConfigured: {Sequence: [{Script: "s3://near/script"}, {Script: "s3://far/script"}, {Script: "s3://near/gone"}]}}}
+  queue:
+    Iam: {S3Access: [{BucketName: near}, {BucketName: far}]}
+    CustomActions: {OnNodeConfigured: {Sequence: [{Script: "s3://near/script"}, {Script: "s3://far/script"}, {Script: "s3://near/gone"}]}}
   online: ["WARNING AsyncTimedUrlValidator Queue.CustomActions.OnNodeConfigured.Sequence[2].Script"]
 a script without a key:
   head: {CustomActions: {OnNodeUpdated: {Script: "s3://near/"}}}

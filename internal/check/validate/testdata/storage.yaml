@@ -158,6 +158,13 @@ a mount target that is open to the deployed cluster's groups:
   storage: *efs
   deployed: {HeadNodeSecurityGroup: sg-head, ComputeSecurityGroup: sg-compute}
   aws: *byGroup
+a mount target without an outbound rule:
+  storage: *efs
+  aws:
+    DescribeSecurityGroups:
+      SecurityGroupInfo:
+        - GroupId: sg-0123456789abcdef0
+          IpPermissions: [{IpProtocol: tcp, FromPort: 2049, ToPort: 2049, IpRanges: [{CidrIp: 10.0.0.0/16}]}]
 a mount target that is open to the head node alone:
   storage: *efs
   deployed: {HeadNodeSecurityGroup: sg-head, ComputeSecurityGroup: sg-other}

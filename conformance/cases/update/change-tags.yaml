@@ -1,0 +1,30 @@
+# A tag comes, one changes and one goes. The head node stays.
+# Needs: nothing
+# since: 3.15.0
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+Tags: [{Key: team, Value: physics}, {Key: stage, Value: beta}]
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+Tags: [{Key: team, Value: biology}, {Key: code, Value: "007"}]

@@ -1,0 +1,33 @@
+# No release updates any other Chef attribute.
+# Needs: Unsupported
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+DevSettings:
+  Cookbook:
+    ExtraChefAttributes: '{"cluster": {"own": 1}}'
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+DevSettings:
+  Cookbook:
+    ExtraChefAttributes: '{"cluster": {"own": 2}}'

@@ -1,0 +1,30 @@
+# This time-out can change at any time.
+# Needs: nothing
+# since: 3.16.0
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+DevSettings: {Timeouts: {ComputeInstanceInfoTimeout: 60}}
+---
+Image: {Os: alinux2023}
+HeadNode:
+  InstanceType: c5.xlarge
+  Networking: {SubnetId: subnet-0a1b2c3d4e5f6000a}
+  Ssh: {KeyName: operators}
+Scheduling:
+  Scheduler: slurm
+  SlurmQueues:
+    - Name: work
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources:
+        - {Name: small, InstanceType: c5.xlarge}
+DevSettings: {Timeouts: {ComputeInstanceInfoTimeout: 120}}
