@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"clusterform/internal/cfntemplate/evaluate"
-	"clusterform/internal/cfntemplate/shortform"
 	"clusterform/internal/localcloud"
 )
 
@@ -79,11 +78,9 @@ func deploy(path, region string, parameters map[string]string, oldAndNew ...stri
 	if err != nil {
 		return nil, err
 	}
-	if body, err = shortform.Expand([]byte(strings.NewReplacer(oldAndNew...).Replace(string(body)))); err != nil {
-		return nil, fmt.Errorf("read %s: %w", path, err)
-	}
 	deployed, err := evaluate.Evaluate(evaluate.Input{
-		StackID: evaluate.StackID(localcloud.Account, region, "clusterform", ""), Body: string(body), Parameters: parameters,
+		StackID: evaluate.StackID(localcloud.Account, region, "clusterform", ""), Parameters: parameters,
+		Body: strings.NewReplacer(oldAndNew...).Replace(string(body)),
 	})
 	if err != nil {
 		return nil, fmt.Errorf("evaluate %s: %w", path, err)
