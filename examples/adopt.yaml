@@ -18,7 +18,8 @@ Resources:
       ServiceToken: !Ref ServiceToken
       ClusterName: !Ref ClusterName
       # Deleting this stack leaves an adopted cluster running, unless you add DeletionPolicy: Delete here.
-      AdoptExisting: true
+      # It keeps its own release, so there is no Version.
+      AdoptExisting: Required
       # Put the cluster's present config here: any difference is applied as an update.
       # `clusterform plan --cluster NAME FILE` shows the differences first.
       ClusterConfiguration:

@@ -1,5 +1,5 @@
 AWSTemplateFormatVersion: "2010-09-09"
-Description: A cluster of another ParallelCluster release, built by your own ParallelCluster API
+Description: A cluster of a ParallelCluster release that is not built in, built by your own ParallelCluster API
 
 Parameters:
   ServiceToken:

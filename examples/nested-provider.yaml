@@ -24,6 +24,7 @@ Resources:
     Properties:
       ServiceToken: !GetAtt Provider.Outputs.ServiceToken
       ClusterName: !Sub ${AWS::StackName}-hpc
+      Version: 3.16.1
       ParallelClusterConfigJson:
         Fn::ToJsonString:
           Image:

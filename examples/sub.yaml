@@ -19,6 +19,7 @@ Resources:
     Properties:
       ServiceToken: !Ref ServiceToken
       ClusterName: !Sub ${AWS::StackName}-hpc
+      Version: 3.16.1
       ParallelClusterConfigJson: !Sub |
         {
           "Image": {"Os": "alinux2023"},
