@@ -125,6 +125,7 @@ func (r *jsonReader) entries(node *Node, depth int, closer string, entry func() 
 			return err
 		}
 		if r.skipSpace(); r.accept(closer) {
+			node.shrink()
 			return nil
 		}
 		if !r.accept(",") {

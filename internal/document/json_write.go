@@ -6,13 +6,41 @@ import (
 )
 
 // JSON returns the document indented by two spaces, with a final newline.
-func (n *Node) JSON() []byte { return append(appendJSON(nil, n, "\n"), '\n') }
+func (n *Node) JSON() []byte {
+	return append(appendJSON(make([]byte, 0, n.JSONSize()), n, "\n"), '\n')
+}
 
 // CompactJSON returns the document on one line, without spaces.
-func (n *Node) CompactJSON() []byte { return appendJSON(nil, n, "") }
+func (n *Node) CompactJSON() []byte { return appendJSON(make([]byte, 0, n.size(0, 0)), n, "") }
 
 // MarshalJSON lets a Node stand inside a value that encoding/json writes.
 func (n *Node) MarshalJSON() ([]byte, error) { return n.CompactJSON(), nil }
+
+// JSONSize returns the length that JSON would have if nothing needed an escape, without writing it.
+func (n *Node) JSONSize() int { return n.size(1, 2) + 1 }
+
+// size measures the text with that many bytes at the start of each line, and step more at each level.
+func (n *Node) size(lineStart, step int) int {
+	switch {
+	case n == nil || n.Kind == Null:
+		return len("null")
+	case n.Kind == String:
+		return len(n.Text) + len(`""`)
+	case n.Kind != List && n.Kind != Map:
+		return len(n.Text)
+	case !hasEntries(n):
+		return len("[]")
+	}
+	// Each entry has a comma or the closing bracket after it.
+	total := len("[") + lineStart + (len(n.Items)+len(n.Fields))*(lineStart+step+len(","))
+	for _, item := range n.Items {
+		total += item.size(lineStart+step, step)
+	}
+	for _, field := range n.Fields {
+		total += len(field.Key) + len(`"":`) + min(step, len(" ")) + field.Value.size(lineStart+step, step)
+	}
+	return total
+}
 
 // appendJSON starts each line with lineStart, which is empty for the compact form.
 func appendJSON(out []byte, n *Node, lineStart string) []byte {

@@ -103,6 +103,16 @@ func (n *Node) Clone() *Node {
 	return clone
 }
 
+// shrink gives back the capacity that appending has left over, which can be a third of a document's memory.
+func (n *Node) shrink() {
+	if cap(n.Items) > len(n.Items) {
+		n.Items = slices.Clone(n.Items)
+	}
+	if cap(n.Fields) > len(n.Fields) {
+		n.Fields = slices.Clone(n.Fields)
+	}
+}
+
 // NewString returns a string node.
 func NewString(text string) *Node { return &Node{Kind: String, Text: text} }
 

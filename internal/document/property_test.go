@@ -71,6 +71,9 @@ func checkCopies(t rapid.TB, doc *document.Node) {
 	if !json.Valid(doc.JSON()) {
 		t.Fatalf("encoding/json refuses %s", doc.JSON())
 	}
+	if size, text := doc.JSONSize(), doc.JSON(); size > len(text) || size < len(text) && !bytes.Contains(text, []byte(`\`)) {
+		t.Fatalf("JSONSize is %d for the %d bytes of %s", size, len(text), text)
+	}
 	for _, text := range [][]byte{doc.JSON(), doc.CompactJSON(), yamlCopy} {
 		if back, err := document.ParseStored(text); err != nil || !identical(doc, back) {
 			t.Fatalf("%s\ncame back as %s (%v) from\n%s", doc.CompactJSON(), back.CompactJSON(), err, text)

@@ -71,6 +71,7 @@ func (r *blockReader) list(depth int) (*Node, error) {
 		item, err = r.value(depth)
 		list.Items = append(list.Items, item)
 	}
+	list.shrink()
 	return list, err
 }
 
@@ -93,6 +94,7 @@ func (r *blockReader) mapping(depth int) (*Node, error) {
 		}
 		mapping.Fields = append(mapping.Fields, field)
 	}
+	mapping.shrink()
 	return mapping, err
 }
 

@@ -16,6 +16,8 @@ const longestSimpleKey = 128
 // YAML returns the document in block style, written so that YAML 1.1 and 1.2 read the same keys, types and digits.
 func (n *Node) YAML() ([]byte, error) {
 	var w yamlWriter
+	// A buffer that doubles would hold up to three times the text. YAML is seldom longer than JSON.
+	w.Grow(n.JSONSize())
 	if w.value(n, ""); w.err != nil {
 		return nil, fmt.Errorf("write YAML: %w", w.err)
 	}

@@ -14,7 +14,7 @@ type MemorySize int
 const (
 	smallestMemory  = 128
 	valuesLimit     = 100_000
-	copySizeLimitMB = 4
+	copySizeLimitMB = 3
 )
 
 func (m MemorySize) megabytes() int { return max(int(m), smallestMemory) }
@@ -30,7 +30,7 @@ func (m MemorySize) tooManyValues() error {
 func (m MemorySize) checkCopies(doc *document.Node) error {
 	limit := min(copySizeLimitMB<<20*m.megabytes()/smallestMemory, s3object.MaxSize)
 	// Indentation alone can be a hundred times the config's size, so it is measured before anything is rendered.
-	if indentation(doc, 0) <= limit && len(doc.JSON()) <= limit {
+	if doc.JSONSize() <= limit && len(doc.JSON()) <= limit {
 		if yaml, err := doc.YAML(); err != nil || len(yaml) <= limit {
 			return err
 		}
@@ -40,16 +40,4 @@ func (m MemorySize) checkCopies(doc *document.Node) error {
 		remedy += ", or raise the provider's MemorySize"
 	}
 	return fmt.Errorf("with indentation and escapes, a copy of the config would be larger than the limit of %d MB: %s", limit>>20, remedy)
-}
-
-// indentation counts the spaces before each value in the JSON copy.
-func indentation(node *document.Node, indent int) int {
-	spaces := indent
-	for _, item := range node.Items {
-		spaces += indentation(item, indent+2)
-	}
-	for _, field := range node.Fields {
-		spaces += indentation(field.Value, indent+2)
-	}
-	return spaces
 }
