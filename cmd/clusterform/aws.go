@@ -11,16 +11,12 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/arn"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	awsconfig "github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
-	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
-	"clusterform/internal/aws/awserr"
-	"clusterform/internal/builder"
-	"clusterform/internal/check/validate"
+	"clusterform/internal/check/review"
 )
 
 // The SDK alone would wait for ever on an endpoint that never answers. API Gateway gives up after 29 s.
@@ -28,16 +24,6 @@ const (
 	connectTimeout = 5 * time.Second
 	requestTimeout = 35 * time.Second
 )
-
-// regionFor returns the region that the flag or a config names, if either does.
-func (a *app) regionFor(f *file) (string, error) {
-	own := f.doc.Get("Region").Scalar()
-	if a.region != "" && own != "" && own != a.region {
-		message := fmt.Sprintf("is %s, but --region is %s; make them agree", own, a.region)
-		return "", findings{{f.placeOf("Region"), level(validate.Error), "Schema", "Region", message}}
-	}
-	return cmp.Or(a.region, own), nil
-}
 
 // connect finds credentials as the AWS CLI does. An empty region stands for the environment's or the profile's.
 func (a *app) connect(ctx context.Context, region string) (aws.Config, error) {
@@ -62,13 +48,19 @@ func (a *app) connect(ctx context.Context, region string) (aws.Config, error) {
 	return cfg, nil
 }
 
-// connectFor connects to the region of a config.
-func (a *app) connectFor(ctx context.Context, f *file) (aws.Config, error) {
-	region, err := a.regionFor(f)
-	if err != nil {
-		return aws.Config{}, err
+// account connects when it is first needed, and only once, since that may ask for an MFA code. hint ends its error.
+func (a *app) account(ctx context.Context, hint string) review.Account {
+	var cfg aws.Config
+	return func(region string) (aws.Config, error) {
+		if cfg.Region == "" {
+			connected, err := a.connect(ctx, cmp.Or(region, a.region))
+			if err != nil {
+				return connected, fmt.Errorf("%w%s", err, hint)
+			}
+			cfg = connected
+		}
+		return inRegion(cfg, cmp.Or(region, a.region, cfg.Region)), nil
 	}
-	return a.connect(ctx, region)
 }
 
 // ask reads an answer from the terminal. Without one it fails with the given reason, and never waits.
@@ -83,17 +75,4 @@ func (a *app) ask(ctx context.Context, question, withoutTerminal string) (string
 		line.Scan()
 		return strings.TrimSpace(line.Text()), line.Err()
 	})
-}
-
-// newRequest describes a cluster in the caller's account.
-func newRequest(ctx context.Context, cfg aws.Config, name string, f *file) (builder.Request, error) {
-	identity, err := sts.NewFromConfig(cfg).GetCallerIdentity(ctx, nil)
-	if err != nil {
-		return builder.Request{}, awserr.Wrap(err, "ask which account the credentials are for")
-	}
-	caller, err := arn.Parse(aws.ToString(identity.Arn))
-	if err != nil {
-		return builder.Request{}, fmt.Errorf("ask which account the credentials are for: %w", err)
-	}
-	return builder.Request{Name: name, Region: cfg.Region, Account: caller.AccountID, Partition: caller.Partition, Config: f.doc}, nil
 }

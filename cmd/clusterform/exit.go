@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"fmt"
+
+	"clusterform/internal/check/review"
 )
 
 // exitCode is what scripts branch on. As an error, it ends a command that has already shown its result.
@@ -14,17 +16,19 @@ const (
 	exitMisuse      exitCode = 2
 	exitUnknown     exitCode = 3
 	exitNeedsStop   exitCode = 4
+	exitEndsJobs    exitCode = 5
 	exitInterrupted exitCode = 130
 )
 
-const exitCodeHelp = `A FILE is JSON or YAML, and - is standard input.
+const exitCodeHelp = `A FILE is a config or a CloudFormation template, in JSON or YAML, and - is standard input.
 
 Exit codes:
   0  all is well
   1  the config is invalid, the update is refused, or the cluster is failing, missing or not deleted
   2  the command line is wrong, or a file cannot be opened
   3  there is no verdict, as when AWS cannot be reached or denies a call
-  4  plan: the update needs a stopped fleet or stopped login nodes`
+  4  plan: the update needs a stopped fleet or stopped login nodes
+  5  plan: the update would be accepted, and would end running jobs`
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
@@ -46,7 +50,7 @@ func refusal(format string, args ...any) error {
 func (a *app) explain(err error) exitCode {
 	var (
 		code    exitCode
-		invalid findings
+		invalid review.Findings
 	)
 	switch {
 	case err == nil:
@@ -54,11 +58,14 @@ func (a *app) explain(err error) exitCode {
 	case errors.As(err, &code):
 		return code
 	case errors.As(err, &invalid):
-		a.show(validation{Findings: invalid}, func(*printer) { invalid.print(a.log) })
+		a.show(newValidation(review.Report{Findings: invalid}), func(*printer) { printFindings(a.log, invalid) })
 		return exitNo
 	}
 	a.log.line("%s %v", red.of("clusterform:"), err)
 	failed := failure{code: exitUnknown}
+	if errors.Is(err, review.ErrChoice) {
+		failed.code = exitMisuse
+	}
 	errors.As(err, &failed)
 	return failed.code
 }

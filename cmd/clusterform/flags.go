@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"clusterform/internal/check/review"
 	"clusterform/internal/check/validate"
 	"clusterform/internal/config/suggest"
 )
@@ -72,9 +73,9 @@ func (v *validatorFlags) check(args []string, log *printer) error {
 	return nil
 }
 
-func (v *validatorFlags) failureLevel() validate.Level {
-	level, _ := validate.ParseLevel(v.level.value)
-	return level
+func (v *validatorFlags) apply(options *review.Options) {
+	options.Suppress = v.suppress
+	options.FailureLevel, _ = validate.ParseLevel(v.level.value)
 }
 
 // withNearestFlag adds to the error about an unknown flag the one that may have been meant.

@@ -1,38 +1,53 @@
 package main
 
 import (
+	"cmp"
+
 	"github.com/spf13/cobra"
 
 	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 func (a *app) jsonCommand() *cobra.Command {
-	var indent, quote bool
+	var (
+		indent, quote bool
+		in            *inputFlags
+	)
 	command := &cobra.Command{
-		Use:               "json FILE",
-		Short:             "Print a config as the JSON that ParallelClusterConfigJson takes",
-		Long:              "Print a config as the JSON that ParallelClusterConfigJson takes. It is not validated, so any release's will do.",
+		Use:   "json FILE",
+		Short: "Print a config as the JSON that ParallelClusterConfigJson takes",
+		Long: "Print a config, or the one in a template, as the JSON that ParallelClusterConfigJson takes.\n" +
+			"It is not validated, so any release's will do.",
 		Example:           "  clusterform json cluster.yaml",
-		Args:              takes(1, 1, "one config file"),
+		Args:              takes(1, 1, "one config file or template"),
 		ValidArgsFunction: completeFiles,
 		RunE: func(command *cobra.Command, args []string) error {
-			f, err := readFile(command.Context(), args[0])
+			c, err := in.cluster(command.Context(), args[0], nil, "")
 			if err != nil {
 				return err
 			}
-			text := f.doc.CompactJSON()
+			if broken := c.TemplateProblems(); broken != nil {
+				return broken
+			}
+			if c.HasStandIns() {
+				a.log.line("%s values that only a deployment knows are written as ${...}", yellow.of("Warning:"))
+			}
+			a.announceAssumptions(c)
+			text := c.Shown.CompactJSON()
 			switch {
 			case quote:
 				a.out.write(document.NewString(string(text)).JSON())
 			case indent:
-				a.out.write(f.doc.JSON())
+				a.out.write(c.Shown.JSON())
 			default:
 				a.out.write(append(text, '\n'))
 			}
 			return nil
 		},
 	}
+	in = a.newInputFlags(command)
 	command.Flags().BoolVar(&indent, "indent", false, "print it on several lines, for a YAML block")
 	command.Flags().BoolVar(&quote, "quote", false, "print it as one quoted string, for a template in JSON")
 	command.MarkFlagsMutuallyExclusive("indent", "quote")
@@ -40,12 +55,17 @@ func (a *app) jsonCommand() *cobra.Command {
 }
 
 func (a *app) schemaCommand() *cobra.Command {
-	return &cobra.Command{
+	var chosen releaseFlag
+	command := &cobra.Command{
 		Use:               "schema",
 		Short:             "Print the config's JSON Schema, for completion in editors",
 		Example:           "  clusterform schema > cluster.schema.json",
 		Args:              takes(0, 0, "no arguments"),
 		ValidArgsFunction: cobra.NoFileCompletions,
-		Run:               func(*cobra.Command, []string) { a.out.write(config.JSONSchema().JSON()) },
+		Run: func(*cobra.Command, []string) {
+			a.out.write(config.JSONSchemaOf(cmp.Or(chosen.Release, release.Default())).JSON())
+		},
 	}
+	chosen.addTo(command)
+	return command
 }

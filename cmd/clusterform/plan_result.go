@@ -1,141 +1,135 @@
 package main
 
 import (
-	"clusterform/internal/check/update"
-	"clusterform/internal/check/validate"
-	"clusterform/internal/cluster/fleet"
+	"slices"
+	"strings"
+
+	"clusterform/internal/check/review"
+	"clusterform/internal/document"
 )
 
-// verdict is what the function would do with a change, or with a whole update, under the default properties.
-type verdict string
-
-const (
-	unchanged       verdict = "unchanged"
-	safe            verdict = "safe"
-	stopsFleet      verdict = "needs-stopped-fleet"
-	stopsLoginNodes verdict = "needs-stopped-login-nodes"
-	refused         verdict = "refused"
-)
-
-func verdictOn(needs update.Need) verdict {
-	switch {
-	case needs.Has(update.Unsupported | update.NewHeadNode | update.StorageDeletion):
-		return refused
-	case needs.Has(update.StoppedFleet):
-		return stopsFleet
-	case needs.Has(update.StoppedLoginNodes):
-		return stopsLoginNodes
-	default:
-		return safe
-	}
-}
-
-func (v verdict) styled() styled {
-	switch v {
-	case stopsFleet:
-		return yellow.of("needs a stopped fleet")
-	case stopsLoginNodes:
-		return yellow.of("needs stopped login nodes")
-	case refused:
-		return red.of(string(v))
-	default:
-		return green.of(string(v))
-	}
-}
-
-// obstacles names each need for --output json, and says what lifts it.
-var obstacles = []struct {
-	need         update.Need
-	name, advice string
+var verdicts = map[review.Verdict]struct {
+	words styled
+	code  exitCode
 }{
-	{update.StoppedFleet, "stopped-fleet", "Stop the compute fleet first, or set StopFleetForUpdate. Either ends running jobs."},
-	{update.StoppedLoginNodes, "stopped-login-nodes", "Deploy Count: 0 for the login node pools first."},
-	{update.StorageDeletion, "storage-deletion", "Storage would be erased. AllowStorageDeletion permits that."},
-	{update.Unsupported, "unsupported", "ParallelCluster cannot apply a refused change to a running cluster."},
-	{update.NewHeadNode, "new-head-node", "No property lets an update replace the head node."},
+	review.Unchanged:              {green.of("unchanged"), exitOK},
+	review.Safe:                   {green.of("safe"), exitOK},
+	review.EndsJobs:               {yellow.of("ends jobs"), exitEndsJobs},
+	review.NeedsStoppedLoginNodes: {yellow.of("needs stopped login nodes"), exitNeedsStop},
+	review.NeedsStoppedFleet:      {yellow.of("needs a stopped fleet"), exitNeedsStop},
+	review.Refused:                {red.of("refused"), exitNo},
 }
 
-type change struct {
-	place
-	Path    string   `json:"path"`
-	Old     string   `json:"old"`
-	New     string   `json:"new"`
-	Verdict verdict  `json:"verdict"`
-	Needs   []string `json:"needs"`
-	Remedy  string   `json:"remedy"`
-}
-
-// plan is the result of the plan command.
-type plan struct {
-	Verdict  verdict  `json:"verdict"`
-	Changes  []change `json:"changes"`
-	Findings findings `json:"findings"`
-	// The statuses are those of a deployed cluster. The fleet's is read only where a change depends on it.
-	StackStatus string       `json:"stackStatus,omitempty"`
-	FleetStatus fleet.Status `json:"fleetStatus,omitempty"`
-	// needs are those that are not met.
-	needs update.Need
-	// heldUp says that the deployed stack cannot take an update as it is.
-	heldUp bool
-}
-
-func newPlan(requested *file, changes []update.Change, found findings) *plan {
-	result := &plan{Changes: []change{}, Findings: append(findings{}, found...)}
-	for _, c := range changes {
-		needs := []string{}
-		for _, obstacle := range obstacles {
-			if c.Needs.Has(obstacle.need) {
-				needs = append(needs, obstacle.name)
-			}
+func printPlan(p *printer, plan *review.Plan) {
+	several := len(plan.Clusters) > 1
+	for _, change := range plan.Changes {
+		if several && !strings.HasPrefix(change.Path, "Resources.") {
+			change.Path = change.Resource + ": " + change.Path
 		}
-		result.Changes = append(result.Changes, change{requested.placeOf(c.Path), c.Path, c.Old, c.New, verdictOn(c.Needs), needs, c.Remedy})
-		result.needs |= c.Needs
+		printChange(p, change)
 	}
-	return result
-}
-
-func (r *plan) conclude(failureLevel validate.Level) {
-	switch {
-	case r.Findings.reach(failureLevel):
-		r.Verdict = refused
-	case len(r.Changes) == 0:
-		r.Verdict = unchanged
-	default:
-		r.Verdict = verdictOn(r.needs)
-	}
-}
-
-func (r *plan) exitCode() exitCode {
-	switch r.Verdict {
-	case refused:
-		return exitNo
-	case stopsFleet, stopsLoginNodes:
-		return exitNeedsStop
-	default:
-		return exitOK
-	}
-}
-
-func (r *plan) print(p *printer) {
-	if r.Verdict == unchanged {
+	printReport(p, plan.Report)
+	if plan.Verdict == review.Unchanged {
 		p.line("No changes.")
-		return
+	} else {
+		p.line("\n%s. Verdict: %s.", count(len(plan.Changes), "change"), verdicts[plan.Verdict].words)
 	}
-	for _, c := range r.Changes {
-		p.line("%s: %s -> %s (%s)", bold.of(c.Path), c.Old, c.New, c.Verdict.styled())
-		p.indented(4, c.Remedy)
-	}
-	r.Findings.print(p)
-	p.line("\n%s. Verdict: %s.", count(len(r.Changes), "change"), r.Verdict.styled())
-	if r.FleetStatus != "" {
-		p.line("The compute fleet is %s.", string(r.FleetStatus))
-	}
-	if r.heldUp {
-		p.line("The cluster's stack is %s, which may hold the update up. See clusterform doctor.", r.StackStatus)
-	}
-	for _, obstacle := range obstacles {
-		if r.needs.Has(obstacle.need) {
-			p.line("%s", obstacle.advice)
+	for _, outcome := range plan.Clusters {
+		if several && (outcome.Verdict != review.Unchanged || outcome.Properties != nil) {
+			p.line("\n%s: %s.", bold.of(outcome.Resource), verdicts[outcome.Verdict].words)
 		}
+		printOutcome(p, outcome)
+	}
+}
+
+// longestInline is the most characters of a list that are shown on the change's own line.
+const longestInline = 80
+
+func printChange(p *printer, change review.Change) {
+	verdict := verdicts[change.Verdict].words
+	if change.Verdict == review.EndsJobs {
+		verdict.text += " in " + strings.Join(change.EndsJobs, ", ")
+	}
+	isSection := func(value *document.Node) bool {
+		return value != nil && (len(value.Fields) > 0 || value.Kind == document.List && len(value.CompactJSON()) > longestInline)
+	}
+	switch {
+	case !slices.ContainsFunc([]*document.Node{change.Before, change.After}, isSection):
+		p.line("%s: %s -> %s (%s)", bold.of(change.Path), change.Old, change.New, verdict)
+	case change.Before == nil:
+		p.line("%s: added (%s)", bold.of(change.Path), verdict)
+		printSide(p, green, "+", change.After)
+	case change.After == nil:
+		p.line("%s: removed (%s)", bold.of(change.Path), verdict)
+		printSide(p, red, "-", change.Before)
+	default:
+		p.line("%s: changed (%s)", bold.of(change.Path), verdict)
+		printSide(p, red, "-", change.Before)
+		printSide(p, green, "+", change.After)
+	}
+	p.indented(4, change.Remedy)
+}
+
+func printSide(p *printer, color style, sign string, value *document.Node) {
+	text, err := value.YAML()
+	if err != nil {
+		text = value.JSON()
+	}
+	for line := range strings.Lines(string(text)) {
+		p.line("  %s", color.of(sign+" "+strings.TrimSuffix(line, "\n")))
+	}
+}
+
+func printOutcome(p *printer, outcome *review.Outcome) {
+	if outcome.FleetStatus != "" {
+		p.line("The compute fleet is %s.", string(outcome.FleetStatus))
+	}
+	if outcome.HeldUp && outcome.Verdict != review.Unchanged {
+		p.line("The cluster's stack is %s, which may hold the update up. See clusterform doctor.", outcome.StackStatus)
+	}
+	for _, remedy := range outcome.Remedies {
+		p.line("%s", remedy)
+	}
+	if outcome.Properties != nil {
+		p.line("Properties that change without touching the cluster: %s.", strings.Join(outcome.Properties, ", "))
+	}
+	if outcome.StopsFleet {
+		p.line("StopFleetForUpdate would stop the compute fleet, and start it again afterwards.")
+	}
+	if len(outcome.EndsJobs) > 0 {
+		p.line("%s %s.", yellow.of("Running jobs would end in:"), strings.Join(outcome.EndsJobs, ", "))
+	}
+	if outcome.Rollback != nil {
+		p.line("The parent's rollback of this change %s.", outcome.Rollback.Outcome)
+	}
+	if outcome.Summary != nil {
+		printSummary(p, outcome.Summary)
+	}
+}
+
+func printSummary(p *printer, summary *review.Summary) {
+	counts := func(c review.Counts) string {
+		if c.Before.String() == c.After.String() {
+			return c.After.String()
+		}
+		return c.Before.String() + " -> " + c.After.String()
+	}
+	var kinds string
+	if len(summary.StaticNodes) > 0 {
+		kinds = " (" + strings.Join(summary.StaticNodes, ", ") + ")"
+	}
+	if summary.OldCluster != "" {
+		p.line("The old cluster would be %s.", summary.OldCluster)
+	}
+	p.line("Compute nodes that will always run: %s%s.", counts(summary.AlwaysRunning), kinds)
+	p.line("Most compute nodes possible: %s.", counts(summary.MostNodes))
+	if login := counts(summary.LoginNodes); login != "0" {
+		p.line("Login nodes: %s.", login)
+	}
+	if len(summary.StorageMade) > 0 {
+		p.line("Storage made: %s.", strings.Join(summary.StorageMade, ", "))
+	}
+	if len(summary.StorageErased) > 0 {
+		p.line("%s %s.", red.of("Storage erased:"), strings.Join(summary.StorageErased, ", "))
 	}
 }

@@ -1,25 +1,21 @@
 package main
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/builder/builtin"
-	"clusterform/internal/clock"
-	"clusterform/internal/localcloud"
+	"clusterform/internal/check/review"
 )
 
 type renderOptions struct {
-	cluster, directory string
-	offline            bool
+	*inputFlags
+	name, directory string
+	offline         bool
 }
 
 func (a *app) renderCommand() *cobra.Command {
@@ -28,13 +24,14 @@ func (a *app) renderCommand() *cobra.Command {
 		Use:               "render FILE",
 		Short:             "Write the templates and node files that a config compiles to",
 		Example:           "  clusterform render --offline --dir rendered cluster.yaml",
-		Args:              takes(1, 1, "one config file"),
+		Args:              takes(1, 1, "one config file or template"),
 		ValidArgsFunction: completeFiles,
 		RunE: func(command *cobra.Command, args []string) error {
 			return a.render(command.Context(), args[0], options)
 		},
 	}
-	command.Flags().StringVar(&options.cluster, "cluster", anyName, "the cluster's name")
+	options.inputFlags = a.newInputFlags(command)
+	command.Flags().StringVar(&options.name, "cluster", "", `the cluster's name, unless a template gives it (default "cluster")`)
 	command.Flags().StringVar(&options.directory, "dir", "rendered", "the directory to write to")
 	command.Flags().BoolVar(&options.offline, "offline", false, "make up the AMI, VPC and other facts, in place of asking AWS")
 	cobra.CheckErr(command.MarkFlagDirname("dir"))
@@ -42,22 +39,24 @@ func (a *app) renderCommand() *cobra.Command {
 }
 
 func (a *app) render(ctx context.Context, path string, options renderOptions) error {
-	f, _, err := readConfig(ctx, path)
+	var account review.Account
+	if !options.offline {
+		account = a.account(ctx, "\nWith --offline, facts about the account are made up")
+	}
+	c, err := options.cluster(ctx, path, account, options.name)
 	if err != nil {
 		return err
 	}
-	region, err := a.regionFor(f)
-	if err != nil {
-		return err
+	if c.Findings.Fail() {
+		return c.Findings
 	}
-	var files map[string][]byte
-	if options.offline {
-		files, err = compileOffline(ctx, region, options.cluster, f)
-	} else if cfg, unreachable := a.connect(ctx, region); unreachable != nil {
-		err = fmt.Errorf("%w\nWith --offline, facts about the account are made up", unreachable)
-	} else {
-		files, err = compile(ctx, cfg, options.cluster, f)
+	printFindings(a.log, c.Findings)
+	a.announceStandIns(c)
+	if account != nil && c.HasStandIns() {
+		a.log.line("%s AWS cannot describe a stand-in, so facts about the account are made up, as with --offline", yellow.of("Warning:"))
+		account = nil
 	}
+	files, err := c.Render(ctx, account)
 	if err != nil {
 		return err
 	}
@@ -74,25 +73,6 @@ func (a *app) render(ctx context.Context, path string, options renderOptions) er
 		}
 	})
 	return nil
-}
-
-// compile returns the files of a new cluster, or findings if the compiler refuses its config.
-func compile(ctx context.Context, cfg aws.Config, name string, f *file) (map[string][]byte, error) {
-	request, err := newRequest(ctx, cfg, cmp.Or(name, anyName), f)
-	if err != nil {
-		return nil, err
-	}
-	files, err := builtin.New(cfg, builtin.Options{}).Render(ctx, request)
-	return files, f.locate(err)
-}
-
-// compileOffline takes the facts from the local cloud.
-func compileOffline(ctx context.Context, region, name string, f *file) (map[string][]byte, error) {
-	cloud := localcloud.New(clock.System{})
-	defer cloud.Close()
-	cfg := cloud.Config()
-	cfg.Region = cmp.Or(region, cfg.Region)
-	return compile(ctx, cfg, name, f)
 }
 
 // staleTemplates returns what an earlier render left. A template's name holds its hash, so a changed one is not overwritten.

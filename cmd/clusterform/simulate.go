@@ -2,58 +2,50 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"math"
 	"os"
-	"strings"
+	"slices"
 
 	"github.com/spf13/cobra"
 
+	"clusterform/internal/aws/s3object"
+	"clusterform/internal/check/review"
 	"clusterform/internal/localcloud/simulation"
 )
 
 type simulateOptions struct {
-	strict, verbose bool
-	objects         []string
-}
-
-// step is an event and what came of it, for --output json.
-type step struct {
-	File        string          `json:"file"`
-	RequestType string          `json:"requestType"`
-	Reply       json.RawMessage `json:"reply"`
-	Seconds     float64         `json:"simulatedSeconds"`
-	StackStatus string          `json:"stackStatus"`
-	// Copies holds the content of those that exist afterwards, by URL.
-	Copies map[string]string `json:"copies"`
+	*inputFlags
+	strict, verbose, otherFails bool
 }
 
 func (a *app) simulateCommand() *cobra.Command {
 	var options simulateOptions
 	command := &cobra.Command{
-		Use:   "simulate EVENT...",
-		Short: "Run CloudFormation's events through the function, on a local cloud",
-		Long: "Run CloudFormation's events through the function, in order, on a cloud in memory and in simulated time.\n" +
-			"It needs no credentials, and sends nothing to an event's ResponseURL.",
-		Example:           "  clusterform simulate events/*.json",
-		Args:              takes(1, math.MaxInt, "one or more event files"),
+		Use:   "simulate {TEMPLATE [NEW] | EVENT...}",
+		Short: "Play a parent stack, or CloudFormation's events, through the function on a local cloud",
+		Long: "Create a template's clusters, update them to a second template's, and delete them; or run CloudFormation's events in order.\n" +
+			"It runs the function on a cloud in memory and in simulated time. It needs no credentials, and sends nothing to a ResponseURL.",
+		Example:           "  clusterform simulate template.yaml next.yaml --fail-other-resource\n  clusterform simulate events/*.json",
+		Args:              takes(1, math.MaxInt, "one or two templates, or one or more event files"),
 		ValidArgsFunction: completeFiles,
 		RunE:              func(command *cobra.Command, args []string) error { return a.simulate(command.Context(), args, options) },
 	}
+	options.inputFlags = a.newInputFlags(command)
+	options.addOldParameters(command)
+	command.Flags().BoolVar(&options.otherFails, "fail-other-resource", false, "make another resource fail in the last deployment, to see the rollback")
 	command.Flags().BoolVar(&options.strict, "strict", false, "exit with 1 if any reply is FAILED")
 	command.Flags().BoolVarP(&options.verbose, "verbose", "v", false, "show the function's log on standard error")
-	command.Flags().StringArrayVar(&options.objects, "object", nil, "put a file in S3 first, as s3://BUCKET/KEY=FILE")
 	return command
 }
 
 func (a *app) simulate(ctx context.Context, paths []string, options simulateOptions) error {
-	events := make([]*file, len(paths))
+	files := make([]*review.File, len(paths))
 	for i, path := range paths {
 		var err error
-		if events[i], err = readFile(ctx, path); err != nil {
+		if files[i], err = readFile(ctx, path); err != nil {
 			return err
 		}
 	}
@@ -63,56 +55,89 @@ func (a *app) simulate(ctx context.Context, paths []string, options simulateOpti
 	}
 	account := simulation.New(slog.New(log))
 	defer account.Close()
-	if err := putObjects(account, options.objects); err != nil {
+	for at, given := range options.objects {
+		if at != (s3object.Location{}) {
+			account.Put(at.Bucket, at.Key, given.data)
+		}
+	}
+	told := &transcript{}
+	if a.wantsText() {
+		told.printer = a.out
+	}
+	play := a.playEvents
+	switch templates := len(slices.DeleteFunc(slices.Clone(files), func(f *review.File) bool { return f.Template == nil })); {
+	case templates > 2 || templates > 0 && templates < len(files):
+		return misuse("simulate takes one or two templates, or only events")
+	case templates > 0:
+		play = a.playParent
+	}
+	if err := play(ctx, account, files, options, told); err != nil {
 		return err
 	}
-	steps, failed, transcript := make([]step, len(events)), 0, transcript{printer: a.out}
-	for i, event := range events {
-		outcome, err := account.Send(ctx, event.doc)
-		if errors.Is(err, simulation.ErrNoEvent) {
-			return event.malformed(event.doc.Position, err.Error())
-		} else if err != nil {
-			return fmt.Errorf("%s: %w", event.name, err)
-		}
-		if outcome.Reply.Status != "SUCCESS" {
-			failed++
-		}
-		if steps[i] = newStep(event.name, outcome); !a.wantsJSON() {
-			transcript.print(fmt.Sprintf("[%d/%d] %s", i+1, len(events), event.name), outcome)
-		}
-	}
-	a.show(map[string][]step{"events": steps}, func(p *printer) {
-		p.line("%s answered: %d SUCCESS, %d FAILED.", count(len(events), "event"), len(events)-failed, failed)
+	a.show(told, func(p *printer) {
+		p.line("%s answered: %d SUCCESS, %d FAILED.", count(len(told.Events), "event"), len(told.Events)-told.failed, told.failed)
 	})
-	if options.strict && failed > 0 {
-		return exitNo
+	return exitUnless(!options.strict || told.failed == 0)
+}
+
+func (a *app) playEvents(ctx context.Context, account *simulation.Simulation, events []*review.File, options simulateOptions, told *transcript) error {
+	if _, given := options.objects[s3object.Location{}]; given || options.otherFails {
+		return misuse("events take --object only as s3://BUCKET/KEY=FILE, and not --fail-other-resource")
+	}
+	for i, event := range events {
+		outcome, err := account.Send(ctx, event.Root)
+		if errors.Is(err, simulation.ErrNoEvent) {
+			return event.Malformed(event.Root.Position, err.Error())
+		} else if err != nil {
+			return fmt.Errorf("%s: %w", event.Name, err)
+		}
+		told.file = event.Name
+		told.add(fmt.Sprintf("[%d/%d] %s", i+1, len(events), event.Name), "", outcome)
 	}
 	return nil
 }
 
-func putObjects(account *simulation.Simulation, objects []string) error {
-	for _, object := range objects {
-		address, path, hasFile := strings.Cut(object, "=")
-		address, isS3 := strings.CutPrefix(address, "s3://")
-		bucket, key, _ := strings.Cut(address, "/")
-		if !hasFile || !isS3 || bucket == "" || key == "" {
-			return misuse("--object takes s3://BUCKET/KEY=FILE, not %s", object)
+func (a *app) playParent(ctx context.Context, account *simulation.Simulation, files []*review.File, options simulateOptions, told *transcript) error {
+	deployments := make([][]simulation.Resource, len(files))
+	for i, f := range files {
+		var err error
+		if deployments[i], err = a.resourcesOf(ctx, f, options, i < len(files)-1); err != nil {
+			return err
 		}
-		body, err := readBounded(path)
+	}
+	parent, updates := account.NewParent(review.ParentName, a.region, told), len(files) == 2
+	told.file = files[0].Name
+	if err := parent.Create(ctx, deployments[0], options.otherFails && !updates); err != nil || !parent.Created() {
+		return err
+	}
+	if updates {
+		told.file = files[1].Name
+		if err := parent.Update(ctx, deployments[1], options.otherFails); err != nil {
+			return err
+		}
+	}
+	return parent.Delete(ctx)
+}
+
+func (a *app) resourcesOf(ctx context.Context, f *review.File, flags simulateOptions, isOld bool) (resources []simulation.Resource, err error) {
+	options, err := flags.options(ctx, f, nil)
+	if isOld {
+		options, err = flags.oldOptions(ctx, f)
+	}
+	if err != nil {
+		return nil, err
+	}
+	clusters, err := f.Clusters(options)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range clusters {
+		r, err := c.Resource()
 		if err != nil {
-			return misuse("--object: %w", err)
+			return nil, err
 		}
-		account.Put(bucket, key, body)
+		a.announceStandIns(c)
+		resources = append(resources, r)
 	}
-	return nil
-}
-
-func newStep(name string, outcome simulation.Outcome) step {
-	copies := map[string]string{}
-	for _, c := range outcome.Copies {
-		if c.After != "" {
-			copies[c.URL] = c.After
-		}
-	}
-	return step{name, outcome.RequestType, outcome.Reply.Body, outcome.Took.Seconds(), outcome.StackStatus, copies}
+	return resources, nil
 }

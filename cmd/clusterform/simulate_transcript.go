@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 	"strings"
@@ -8,11 +9,65 @@ import (
 	"clusterform/internal/localcloud/simulation"
 )
 
-// transcript tells a simulation event by event, and points out what each one changed.
+// transcript tells a simulation event by event, and points out what each one changed. It is also the result for JSON.
 type transcript struct {
-	*printer
+	Events []step `json:"events"`
+	// ParentStatuses are those that a template's stack went through, without the ones in progress.
+	ParentStatuses []string `json:"parentStatuses,omitempty"`
+
+	// printer is nil unless the result is for a person.
+	*printer `json:"-"`
+	// file is the one that is being played.
+	file   string
+	failed int
 	// attributes are those that were shown last.
 	attributes map[string]string
+}
+
+// step is an event and what came of it.
+type step struct {
+	File        string          `json:"file"`
+	Resource    string          `json:"resource,omitempty"`
+	RequestType string          `json:"requestType"`
+	Reply       json.RawMessage `json:"reply"`
+	Seconds     float64         `json:"simulatedSeconds"`
+	StackStatus string          `json:"stackStatus"`
+	// Copies holds the content of those that exist afterwards, by URL.
+	Copies map[string]string `json:"copies"`
+}
+
+// Status implements simulation.Observer.
+func (t *transcript) Status(status, reason string) {
+	if !strings.HasSuffix(status, "_IN_PROGRESS") {
+		t.ParentStatuses = append(t.ParentStatuses, status)
+	}
+	if reason != "" {
+		status += ", since " + reason
+	}
+	if t.printer != nil {
+		t.line("%s\n", bold.of("The parent stack is "+status+"."))
+	}
+}
+
+// Answered implements simulation.Observer.
+func (t *transcript) Answered(logicalID string, outcome simulation.Outcome) {
+	t.add(logicalID, logicalID, outcome)
+}
+
+func (t *transcript) add(title, logicalID string, outcome simulation.Outcome) {
+	copies := map[string]string{}
+	for _, c := range outcome.Copies {
+		if c.After != "" {
+			copies[c.URL] = c.After
+		}
+	}
+	t.Events = append(t.Events, step{t.file, logicalID, outcome.RequestType, outcome.Reply.Body, outcome.Took.Seconds(), outcome.StackStatus, copies})
+	if outcome.Reply.Status != "SUCCESS" {
+		t.failed++
+	}
+	if t.printer != nil {
+		t.print(title, outcome)
+	}
 }
 
 func (t *transcript) print(title string, outcome simulation.Outcome) {

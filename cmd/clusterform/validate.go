@@ -1,121 +1,109 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"math"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/check/lookup"
-	"clusterform/internal/check/validate"
-	"clusterform/internal/cluster/tags"
+	"clusterform/internal/check/review"
 )
 
-// anyName stands in for a cluster's name where none is given.
-const anyName = "cluster"
+const sarifOutput = "sarif"
 
 type validation struct {
-	Valid    bool     `json:"valid"`
-	Findings findings `json:"findings"`
+	Valid bool `json:"valid"`
+	review.Report
+}
+
+func newValidation(report review.Report) validation {
+	// Adding makes the lists of an empty report [] in JSON, not null.
+	result := validation{Valid: !report.Findings.Fail()}
+	result.Add(report)
+	return result
 }
 
 type validateOptions struct {
 	*validatorFlags
-	offline bool
-	cluster string
+	*inputFlags
+	offline, skipUnrelated bool
+	cluster                string
+	output                 choice
 }
 
 func (a *app) validateCommand() *cobra.Command {
-	var options validateOptions
+	options := validateOptions{output: oneOf(append(a.output.allowed, sarifOutput)...)}
 	command := &cobra.Command{
 		Use:   "validate FILE...",
-		Short: "List every mistake in a config, with its place",
-		Long: "List every mistake in a config, with its place. FILE is JSON or YAML, and - is standard input.\n" +
+		Short: "List every mistake in a config or template, with its place",
+		Long: "List every mistake in a config or a CloudFormation template, with its place. FILE is JSON or YAML, and - is standard input.\n" +
 			"It exits with 1 if a finding reaches the failure level, and changes nothing.",
-		Example:           "  clusterform validate --offline cluster.yaml",
-		Args:              takes(1, math.MaxInt, "one or more config files"),
+		Example:           "  clusterform validate --offline cluster.yaml\n  clusterform validate template.yaml --parameter-overrides MaxCount=20",
+		Args:              takes(1, math.MaxInt, "one or more config files or templates"),
 		ValidArgsFunction: completeFiles,
 		RunE:              func(command *cobra.Command, args []string) error { return a.validate(command.Context(), args, options) },
 	}
-	options.validatorFlags = a.newValidatorFlags(command)
+	options.validatorFlags, options.inputFlags = a.newValidatorFlags(command), a.newInputFlags(command)
 	command.Flags().BoolVar(&options.offline, "offline", false, "skip the checks that need an AWS account")
+	command.Flags().BoolVar(&options.skipUnrelated, "skip-unrelated", false, "skip files that are neither a config nor a template with a cluster")
 	command.Flags().StringVar(&options.cluster, "cluster", "", "the cluster's name, which some checks read")
+	command.Flags().VarP(&options.output, "output", "o", "format of the result")
+	options.output.complete(command, "output")
 	return command
 }
 
 func (a *app) validate(ctx context.Context, paths []string, options validateOptions) error {
-	result := validation{Findings: findings{}}
+	a.output = options.output
+	var account review.Account
+	if !options.offline {
+		account = a.account(ctx, "\nWith --offline, the checks that need no account still run")
+	}
+	var all review.Report
 	for _, path := range paths {
-		found, err := a.check(ctx, path, options)
-		if err != nil && !errors.As(err, &found) {
+		report, err := options.validateFile(ctx, path, account)
+		if err != nil && !errors.As(err, &report.Findings) {
 			return err
 		}
-		result.Findings = append(result.Findings, found...)
+		all.Add(report)
 	}
-	result.Valid = !result.Findings.reach(options.failureLevel())
-	a.show(result, func(p *printer) { result.print(p, options.offline) })
-	if !result.Valid {
-		return exitNo
+	result := newValidation(all)
+	if a.output.value == sarifOutput {
+		a.out.json(result.SARIF())
+	} else {
+		a.show(result, func(p *printer) { result.print(p, options.offline) })
 	}
-	return nil
+	return exitUnless(result.Valid)
 }
 
-func (a *app) check(ctx context.Context, path string, options validateOptions) (findings, error) {
-	f, cluster, err := readConfig(ctx, path)
+func (o validateOptions) validateFile(ctx context.Context, path string, account review.Account) (none review.Report, err error) {
+	name, data, err := readData(ctx, path)
+	if err != nil || o.skipUnrelated && !review.Related(data) {
+		return none, err
+	}
+	f, err := review.Parse(name, data)
 	if err != nil {
-		return nil, err
+		return none, err
 	}
-	if err := tags.Check(f.doc, nil); err != nil {
-		return nil, findings{{f.placeOf("Tags"), level(validate.Error), "Schema", "Tags", err.Error()}}
-	}
-	input := validate.Input{Config: cluster, Name: options.cluster, Suppress: options.suppress}
-	if input.Region, err = a.regionFor(f); err != nil {
-		return nil, err
-	}
-	if options.offline {
-		return checkOffline(ctx, f, input), nil
-	}
-	cfg, err := a.connect(ctx, input.Region)
+	options, err := o.options(ctx, f, account)
 	if err != nil {
-		return nil, fmt.Errorf("%w\nWith --offline, the checks that need no account still run", err)
+		return none, err
 	}
-	input.Region, input.Name = cfg.Region, cmp.Or(input.Name, anyName)
-	results, err := validate.All(ctx, lookup.New(cfg), input)
-	found := f.findings(results)
-	if err != nil || found.reach(validate.Error) {
-		return found, err
-	}
-	_, err = compile(ctx, cfg, input.Name, f)
-	if refusals, refused := errors.AsType[findings](err); refused {
-		return append(refusals, found...), nil
-	}
-	return found, err
-}
-
-// checkOffline asks the compiler too, once the validators have no error.
-func checkOffline(ctx context.Context, f *file, input validate.Input) findings {
-	found := f.findings(validate.Offline(input))
-	if found.reach(validate.Error) {
-		return found
-	}
-	// What the local cloud lacks or fails at says nothing of the config.
-	_, err := compileOffline(ctx, input.Region, input.Name, f)
-	refusals, _ := errors.AsType[findings](err)
-	refusals = slices.DeleteFunc(refusals, func(f finding) bool { return f.Check == accountCheck })
-	return append(refusals, found...)
+	o.apply(&options)
+	options.Name = o.cluster
+	return review.Validate(ctx, f, options, account)
 }
 
 func (v validation) print(p *printer, offline bool) {
-	v.Findings.print(p)
+	printReport(p, v.Report)
 	verdict, scope := green.of("Valid"), ""
 	if !v.Valid {
 		verdict = red.of("Invalid")
 	} else if offline {
 		scope = " The checks that need an AWS account did not run."
+	}
+	if len(v.NotRun) > 0 {
+		scope = " Some checks did not run, for " + count(len(v.NotRun), "unknown value") + "." + scope
 	}
 	p.line("%s: %s.%s", verdict, count(len(v.Findings), "finding"), scope)
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // ErrNoEvent marks a document that CloudFormation would not send.
-var ErrNoEvent = errors.New("this is not a custom resource event")
+var ErrNoEvent = errors.New("this is neither a template nor a custom resource event")
 
 // address returns a copy of an event that belongs to the local cloud, with the ids that it lacked.
 func (s *Simulation) address(written *document.Node) (*document.Node, stack.ID, error) {

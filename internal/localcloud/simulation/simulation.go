@@ -91,6 +91,11 @@ func (s *Simulation) Put(bucket, key string, body []byte) {
 
 // Send delivers an event and waits for the reply. It fails only if there is none.
 func (s *Simulation) Send(ctx context.Context, written *document.Node) (Outcome, error) {
+	return s.send(ctx, written, true)
+}
+
+// send takes the event's physical id as it is, unless that is a label.
+func (s *Simulation) send(ctx context.Context, written *document.Node, isLabel bool) (Outcome, error) {
 	s.sent++
 	event, parent, err := s.address(written)
 	if err != nil {
@@ -101,7 +106,9 @@ func (s *Simulation) Send(ctx context.Context, written *document.Node) (Outcome,
 		s.resources[key] = &resource{}
 	}
 	target := s.resources[key]
-	target.complete(event)
+	if isLabel {
+		target.complete(event)
+	}
 
 	cfg := s.cloud.Config()
 	cfg.Region = parent.Region

@@ -1,0 +1,254 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"clusterform/internal/aws/s3object"
+	"clusterform/internal/cfntemplate"
+	"clusterform/internal/check/review"
+	"clusterform/internal/release"
+)
+
+// inputFlags say how to read the configs and templates of a command.
+type inputFlags struct {
+	app           *app
+	resource      string
+	release       releaseFlag
+	parameters    parameterFlag
+	oldParameters parameterFlag
+	variables     []string
+	objectFlags   []string
+
+	// objects holds the files of --object. The zero location is for one that was given without a URI.
+	objects map[s3object.Location]object
+	// declared holds the parameters of the templates that have been read.
+	declared []string
+}
+
+type object struct {
+	name string
+	data []byte
+}
+
+// newInputFlags makes the command run with only the arguments that are files. Call it once Args and RunE are set.
+func (a *app) newInputFlags(command *cobra.Command) *inputFlags {
+	in := &inputFlags{app: a, parameters: parameterFlag{}, oldParameters: parameterFlag{}}
+	flags := command.Flags()
+	flags.StringVar(&in.resource, "resource", "", "the logical id of the template's cluster, if it has several")
+	flags.Var(in.parameters, "parameter-overrides", "the template's parameters, as for sam deploy")
+	flags.StringArrayVar(&in.variables, "var", nil, "fill ${NAME} in a bare config, as NAME=VALUE")
+	flags.StringArrayVar(&in.objectFlags, "object", nil, "the file behind ConfigS3Uri, as FILE or s3://BUCKET/KEY=FILE")
+	in.release.addTo(command)
+
+	check, run := command.Args, command.RunE
+	command.Args = func(command *cobra.Command, args []string) error {
+		files, err := in.takeParameters(args)
+		return cmp.Or(err, check(command, files))
+	}
+	command.RunE = func(command *cobra.Command, args []string) error {
+		files, _ := in.takeParameters(args) // Args has checked them.
+		if err := in.readObjects(command.Context()); err != nil {
+			return err
+		}
+		defer in.warnOfUnusedParameters()
+		return run(command, files)
+	}
+	return in
+}
+
+// addOldParameters is for a command that compares two templates.
+func (in *inputFlags) addOldParameters(command *cobra.Command) {
+	command.Flags().Var(in.oldParameters, "old-parameter-overrides", "parameters of the first template, where they differ from the second's")
+}
+
+// takeParameters lets --parameter-overrides be followed by several words, as in the SAM CLI. It returns the others.
+func (in *inputFlags) takeParameters(args []string) (files []string, err error) {
+	for _, arg := range args {
+		_, absent := os.Stat(arg)
+		switch {
+		case len(in.parameters)+len(in.oldParameters) == 0 || absent == nil || !parameterPair.MatchString(arg):
+			files = append(files, arg)
+		case len(in.oldParameters) > 0:
+			return nil, errors.New("beside --old-parameter-overrides, put each flag's pairs in one quoted argument")
+		default:
+			err = cmp.Or(err, in.parameters.Set(arg))
+		}
+	}
+	return files, err
+}
+
+func (in *inputFlags) readObjects(ctx context.Context) error {
+	in.objects = map[s3object.Location]object{}
+	for _, given := range in.objectFlags {
+		var at s3object.Location
+		path := given
+		if rest, isURI := strings.CutPrefix(given, "s3://"); isURI {
+			// A key may hold an equals sign too.
+			i := strings.LastIndex(rest, "=")
+			at.Bucket, at.Key, _ = strings.Cut(rest[:max(i, 0)], "/")
+			if path = rest[i+1:]; at.Bucket == "" || at.Key == "" {
+				return misuse("--object takes FILE or s3://BUCKET/KEY=FILE, not %s", given)
+			}
+		}
+		name, data, err := readData(ctx, path)
+		if err != nil {
+			return misuse("--object: %w", err)
+		}
+		in.objects[at] = object{name, data}
+	}
+	return nil
+}
+
+// options returns how to read a file. With an account, a template's region and the objects in S3 come from there.
+func (in *inputFlags) options(ctx context.Context, f *review.File, account review.Account) (review.Options, error) {
+	options := review.Options{Resource: in.resource, Region: in.app.region, Release: in.release.Release, Variables: map[string]string{}}
+	for _, variable := range in.variables {
+		name, value, found := strings.Cut(variable, "=")
+		if !found || name == "" {
+			return options, misuse("--var takes NAME=VALUE")
+		}
+		options.Variables[name] = value
+	}
+	if f.Template == nil {
+		return options, nil
+	}
+	if account != nil {
+		cfg, err := account("")
+		if err != nil {
+			return options, err
+		}
+		options.Region = cfg.Region
+	}
+	in.declared = append(in.declared, f.Template.ParameterNames()...)
+	options.Deployment.Parameters = cfntemplate.PseudoParameters(options.Region)
+	maps.Copy(options.Deployment.Parameters, in.parameters)
+	options.Object = func(at s3object.Location, version string) (string, []byte, error) {
+		return in.object(ctx, account, at, version)
+	}
+	return options, nil
+}
+
+// oldOptions returns how to read the first of two files, offline.
+func (in *inputFlags) oldOptions(ctx context.Context, f *review.File) (review.Options, error) {
+	options, err := in.options(ctx, f, nil)
+	if err == nil && f.Template != nil {
+		maps.Copy(options.Deployment.Parameters, in.oldParameters)
+	}
+	return options, err
+}
+
+func (in *inputFlags) object(ctx context.Context, account review.Account, at s3object.Location, version string) (string, []byte, error) {
+	var anywhere s3object.Location
+	for _, key := range []s3object.Location{at, anywhere} {
+		if given, found := in.objects[key]; found {
+			return given.name, given.data, nil
+		}
+	}
+	if at == anywhere && len(in.objects) == 1 {
+		given := slices.Collect(maps.Values(in.objects))[0]
+		return given.name, given.data, nil
+	}
+	if at == anywhere || account == nil {
+		return "", nil, nil
+	}
+	cfg, err := account("")
+	if err != nil {
+		return "", nil, err
+	}
+	stored, _, err := s3object.New(cfg).Get(ctx, at, version)
+	if errors.Is(err, s3object.ErrMissing) {
+		// A pipeline may upload it later.
+		return "", nil, nil
+	}
+	return at.String(), stored.Body, err
+}
+
+// clusters reads a file's clusters. Offline, account is nil.
+func (in *inputFlags) clusters(ctx context.Context, path string, account review.Account, name string) ([]*review.Cluster, error) {
+	f, err := readFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	options, err := in.options(ctx, f, account)
+	if err != nil {
+		return nil, err
+	}
+	options.Name = name
+	return f.Clusters(options)
+}
+
+// cluster is clusters for a command that works on one, and needs its config.
+func (in *inputFlags) cluster(ctx context.Context, path string, account review.Account, name string) (*review.Cluster, error) {
+	clusters, err := in.clusters(ctx, path, account, name)
+	if err != nil {
+		return nil, err
+	}
+	c, err := review.Only(clusters)
+	if err != nil {
+		return nil, err
+	}
+	return c, c.Blocker()
+}
+
+// warnOfUnusedParameters does not fail, since the SAM CLI ignores them.
+func (in *inputFlags) warnOfUnusedParameters() {
+	for _, name := range slices.Concat(slices.Sorted(maps.Keys(in.parameters)), slices.Sorted(maps.Keys(in.oldParameters))) {
+		if !slices.Contains(in.declared, name) {
+			in.app.log.line("%s no template has a parameter %s%s", yellow.of("Warning:"), name, didYouMean(name, in.declared))
+		}
+	}
+}
+
+// releaseFlag is nil until it is set.
+type releaseFlag struct{ *release.Release }
+
+func (r *releaseFlag) addTo(command *cobra.Command) {
+	command.Flags().Var(r, "release", "the ParallelCluster release, unless a template names one (default "+release.Default().Version+")")
+	(&choice{allowed: release.Versions()}).complete(command, "release")
+}
+
+func (r *releaseFlag) String() string {
+	if r.Release == nil {
+		return ""
+	}
+	return r.Version
+}
+
+func (r *releaseFlag) Type() string { return "VERSION" }
+
+func (r *releaseFlag) Set(version string) (err error) {
+	r.Release, err = release.Find(version)
+	return err
+}
+
+// parameterFlag takes KEY=VALUE and ParameterKey=KEY,ParameterValue=VALUE, with spaces between the pairs.
+type parameterFlag map[string]string
+
+var (
+	parameterPair = regexp.MustCompile(`^\s*(?:ParameterKey=([\w:]+),ParameterValue=|([\w:]+)=)(?:"((?:\\.|[^"\\])*)"|'([^']*)'|((?:\\ |\S)*))`)
+	unescape      = strings.NewReplacer(`\ `, ` `, `\"`, `"`)
+)
+
+func (p parameterFlag) String() string { return "" }
+
+func (p parameterFlag) Type() string { return "KEY=VALUE..." }
+
+func (p parameterFlag) Set(text string) error {
+	for strings.TrimSpace(text) != "" {
+		match := parameterPair.FindStringSubmatch(text)
+		if match == nil {
+			return errors.New(`write KEY=VALUE, and KEY="VALUE" inside single quotes for a value with spaces`)
+		}
+		p[match[1]+match[2]], text = unescape.Replace(match[3]+match[5])+match[4], text[len(match[0]):]
+	}
+	return nil
+}

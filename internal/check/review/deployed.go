@@ -1,0 +1,222 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/builder"
+	"clusterform/internal/builder/builtin"
+	"clusterform/internal/builder/clusterapi"
+	"clusterform/internal/cfntemplate"
+	"clusterform/internal/check/update"
+	"clusterform/internal/cluster/artifacts"
+	"clusterform/internal/cluster/tags"
+	"clusterform/internal/document"
+)
+
+// live is a deployed cluster, and the builder that would update it.
+type live struct {
+	stack      *stack.Stack
+	builder    builder.Builder
+	parentTags map[string]string
+}
+
+// PlanCluster compares a file with what a cluster runs. An unknown value is taken to be the deployed one.
+func PlanCluster(ctx context.Context, account Account, deployed *stack.Stack, requested *File, options Options) (*Plan, error) {
+	options.Name = deployed.Name
+	return plan(ctx, func(assumed *cfntemplate.Assumptions) ([]*transition, error) {
+		options.Deployment.Assumptions = assumed
+		clusters, err := requested.read(options)
+		if err != nil {
+			return nil, err
+		}
+		if named := slices.DeleteFunc(slices.Clone(clusters), func(c *Cluster) bool { return c.Name != deployed.Name }); len(named) == 1 {
+			clusters = named
+		}
+		t := &transition{old: &Cluster{}, options: options, account: account}
+		if t.new, err = Only(clusters); err != nil {
+			return nil, err
+		}
+		if err := t.attach(ctx, deployed, nil); err != nil {
+			return nil, err
+		}
+		t.new.assume(t.new.learn(t.old.written), true)
+		return []*transition{t}, nil
+	})
+}
+
+// attach makes the old cluster the deployed one.
+func (t *transition) attach(ctx context.Context, deployed *stack.Stack, parentTags map[string]string) error {
+	cfg, err := t.account(deployed.Region())
+	if err != nil {
+		return err
+	}
+	t.live = &live{stack: deployed, parentTags: parentTags}
+	if t.live.builder, err = t.subject().builder(cfg); err != nil {
+		return err
+	}
+	if err := t.live.builder.Accepts(ctx, deployed); err != nil {
+		if t.subject().LogicalID == "" {
+			err = errors.Join(err, errors.New("here, --api-url stands for ApiUrl"))
+		}
+		return err
+	}
+	t.old.Name, t.old.Region, t.old.Properties.Version = deployed.Name, deployed.Region(), deployed.Version()
+	inTemplate := t.old.written
+	if t.old.written, err = artifacts.DeployedConfig(ctx, cfg, deployed); errors.Is(err, artifacts.ErrConfigLost) {
+		t.old.written, err = artifacts.RecoverConfig(ctx, cfg, deployed, slices.Values([]*document.Node{inTemplate, t.subject().written}))
+	}
+	return err
+}
+
+func (c *Cluster) builder(cfg aws.Config) (builder.Builder, error) {
+	switch {
+	case c.Properties.APIURL == "":
+		return builtin.New(cfg, builtin.Options{}), nil
+	case c.Properties.APIURL == propertyStandIns["ApiUrl"]:
+		return nil, fmt.Errorf("%s: only a deployment knows ApiUrl: give it with --api-url", c.placeOfProperty("ApiUrl").Location())
+	default:
+		return clusterapi.New(cfg, c.Properties.APIURL, c.Properties.APIRoleARN)
+	}
+}
+
+// withProvidedTags returns the requested config with the tags that a provider has added to the deployed one.
+func (l *live) withProvidedTags(deployed, requested *Cluster) *document.Node {
+	return tags.Provided(deployed.Config, l.parentTags).AddTo(requested.Shown)
+}
+
+// askBuilder plans as the function does, which takes a config with no stand-in.
+func (t *transition) askBuilder(ctx context.Context) ([]update.Change, error) {
+	id, _ := stack.ParseID(t.live.stack.ID)
+	given := t.new.Properties
+	planned, err := t.live.builder.PlanUpdate(ctx, builder.Request{
+		Name: id.Name, Region: id.Region, Account: id.Account, Partition: id.Partition,
+		Config: t.new.Config, Deployed: t.old.written, Tags: t.live.parentTags, Reapply: t.reapplies(),
+		Suppress: given.Suppress, FailureLevel: given.FailureLevel, ServiceTimeout: given.Timeout,
+	}, t.live.stack)
+	if err != nil {
+		return nil, t.new.locate(err)
+	}
+	t.report = Report{Findings: t.new.place(planned.Findings), NotRun: t.new.Unknown}
+	return planned.Changes, nil
+}
+
+// learned holds the values that a deployment gave to texts with unknown values in them.
+type learned map[string]*document.Node
+
+// learn reads the config's unknown values from the same places in a deployed config.
+func (c *Cluster) learn(deployed *document.Node) learned {
+	values := learned{}
+	var align func(written, deployed *document.Node)
+	align = func(written, deployed *document.Node) {
+		if written == nil || deployed == nil {
+			return
+		}
+		if c.unknowns.In(written.Text) {
+			values[written.Text] = cmp.Or(values[written.Text], deployed)
+		}
+		for _, field := range written.Fields {
+			align(field.Value, deployed.Get(field.Key))
+		}
+		for i, item := range written.Items {
+			name := cmp.Or(item.Get("Name"), item.Get("Key"))
+			if name != nil && !c.unknowns.In(name.Text) {
+				i = slices.IndexFunc(deployed.Items, func(other *document.Node) bool { return name.Equal(cmp.Or(other.Get("Name"), other.Get("Key"))) })
+			}
+			if i >= 0 && i < len(deployed.Items) {
+				align(item, deployed.Items[i])
+			}
+		}
+	}
+	align(c.written, deployed)
+	return values
+}
+
+// assume puts learned values in the config. A guess is listed, since the value was not compared.
+func (c *Cluster) assume(values learned, guess bool) {
+	if c.written == nil {
+		return
+	}
+	cfntemplate.Walk(c.written, func(node *document.Node) {
+		if value := values[node.Text]; value != nil {
+			if at := c.inConfig(node.Position); guess {
+				c.Unknown = append(c.Unknown, Unknown{Place: at, Value: "unknown, and taken to be as deployed", Checks: []string{"the comparison"}})
+			}
+			slot{node: node}.fill(value)
+		}
+	})
+}
+
+// PlanStack compares a template with what a parent stack has deployed. The stack's parameters and resources give the
+// unknown values, and so does the deployed config where the template's expression is unchanged.
+func PlanStack(ctx context.Context, account Account, parent *stack.Stack, requested *File, options Options) (*Plan, error) {
+	cfg, err := account(parent.Region())
+	if err != nil {
+		return nil, err
+	}
+	p, err := readParent(ctx, cfg, parent)
+	if err != nil {
+		return nil, err
+	}
+	options.Region = parent.Region()
+	oldOptions := options
+	oldOptions.Deployment, oldOptions.Object = p.deployment(ctx, nil), nil
+	options.Deployment = p.deployment(ctx, options.Deployment.Parameters)
+	return plan(ctx, func(assumed *cfntemplate.Assumptions) ([]*transition, error) {
+		oldOptions.Deployment.Assumptions, options.Deployment.Assumptions = assumed, assumed
+		all, err := pairUp(p.template, requested, oldOptions, options)
+		for _, t := range all {
+			if t.account = account; err == nil && t.old != nil {
+				err = t.attachResource(ctx, p)
+			}
+		}
+		return all, cmp.Or(err, p.err)
+	})
+}
+
+// attachResource leaves the old cluster as its template has it if its stack is not found.
+func (t *transition) attachResource(ctx context.Context, p *parent) error {
+	id := p.physicalIDs[t.old.LogicalID]
+	// The official resource's physical id is its cluster's name.
+	parsed, isStackID := stack.ParseID(id)
+	if id == "" || !isStackID && strings.Contains(id, ":") {
+		return nil
+	}
+	cfg, err := t.account(cmp.Or(parsed.Region, t.old.Region))
+	if err != nil {
+		return err
+	}
+	deployed, err := stack.New(cfg).Describe(ctx, id)
+	if err != nil || deployed.Gone() || deployed.Version() == "" {
+		return err
+	}
+	former := *t.old
+	if err := t.attach(ctx, deployed, p.Tags); err != nil || t.new == nil {
+		return err
+	}
+	if t.new.Name == "" && former.shownName() == t.new.shownName() {
+		t.new.Name = deployed.Name
+	}
+	// The function reads an object again only when the properties that name it change.
+	if source := t.new.Properties.Source; source.InS3() && source.Digest() == former.Properties.Source.Digest() {
+		t.new.written, t.new.Unknown = t.old.written, nil
+	}
+	t.new.assume(former.learn(t.old.written), false)
+	return nil
+}
+
+// ClusterRegion returns the region that a file puts its first cluster in, or "".
+func (f *File) ClusterRegion(options Options) string {
+	// PlanCluster reads the file again, and reports its faults.
+	if clusters, _ := f.read(options); len(clusters) > 0 {
+		return clusters[0].Region
+	}
+	return ""
+}

@@ -1,0 +1,178 @@
+// Package review judges configs, and the templates that hold them, before they are deployed. It runs the function's
+// own checks, and places what they find in the user's files.
+package review
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"clusterform/internal/aws/s3object"
+	"clusterform/internal/cfntemplate"
+	"clusterform/internal/check/validate"
+	"clusterform/internal/document"
+	"clusterform/internal/release"
+)
+
+// The resource types that hold a cluster. They match in any case, since a custom resource's author picks its type.
+const (
+	resourceType = "Custom::ParallelCluster"
+	officialType = "Custom::PclusterCluster"
+)
+
+// LargestFile is the largest document in its widest encoding, with a byte order mark.
+const LargestFile = 4*document.MaxSize + 4
+
+// File is a template, or another document such as a config or an event.
+type File struct {
+	// Name is how messages point into it.
+	Name string
+	Root *document.Node
+	// Template is nil unless the file is one.
+	Template *cfntemplate.Template
+	data     []byte
+}
+
+// Parse returns Findings if the data is not a map in JSON or YAML.
+func Parse(name string, data []byte) (*File, error) {
+	f := &File{Name: name, data: data}
+	if len(data) > LargestFile {
+		return nil, f.Malformed(document.Position{}, "the file is larger than the limit of 1 MB")
+	}
+	if fault, failed := errors.AsType[*document.Error](f.parse()); failed {
+		return nil, f.Malformed(fault.Position, fault.Message)
+	}
+	if f.Root.Kind != document.Map {
+		return nil, f.Malformed(f.Root.Position, "expected a map of keys and values, but the file holds "+f.Root.Kind.String())
+	}
+	return f, nil
+}
+
+func (f *File) parse() error {
+	text, err := document.Text(f.data)
+	if err == nil && strings.EqualFold(filepath.Ext(f.Name), ".json") {
+		_, err = document.ParseJSON(text)
+	}
+	if err != nil {
+		return err
+	}
+	template, err := cfntemplate.Parse(text)
+	switch {
+	case err != nil:
+	case cfntemplate.IsTemplate(template.Root):
+		f.Root, f.Template = template.Root, template
+	default:
+		// Read again, since only a template may have tags such as !Ref.
+		f.Root, err = document.Parse(f.data)
+	}
+	return err
+}
+
+// Malformed is the finding that a file is not the kind of document that was expected.
+func (f *File) Malformed(at document.Position, message string) Findings {
+	return Findings{mistake(Place{File: f.Name, Line: at.Line, Column: at.Column}, syntaxCheck, "", message)}
+}
+
+var signsOfACluster = regexp.MustCompile(`(?im)\bType["']?\s*:\s*["']?(` + resourceType + `|` + officialType + `)\b|(^|")HeadNode"?\s*:`)
+
+// Related reports whether a file looks like a config or like a template with a cluster, even if it does not parse.
+func Related(data []byte) bool {
+	if text, err := document.Text(data); err == nil {
+		data = text
+	}
+	return signsOfACluster.Match(data)
+}
+
+// Options say how to read a file. Where a template has the matching property, that wins.
+type Options struct {
+	// Resource is the logical id of the only cluster to read.
+	Resource string
+	// Deployment is what is known of the parent stack.
+	Deployment cfntemplate.Deployment
+	// Variables are the ConfigVariables of a bare config.
+	Variables map[string]string
+	// Object returns the file behind a ConfigS3Uri, or no data. The location is zero if it is unknown.
+	Object func(at s3object.Location, version string) (name string, data []byte, err error)
+
+	// Name and Region may be empty.
+	Name, Region string
+	// Release is nil for the default.
+	Release      *release.Release
+	Suppress     []string
+	FailureLevel validate.Level
+	// APIURL and APIRoleARN win over the template's, since that API is really called.
+	APIURL, APIRoleARN string
+}
+
+// ErrChoice says that Options.Resource is wrong, or is needed.
+var ErrChoice = errors.New("choose a cluster with --resource")
+
+// Only returns the one cluster of a file, for a command that cannot work on several.
+func Only(clusters []*Cluster) (*Cluster, error) {
+	var names []string
+	for _, c := range clusters {
+		names = append(names, c.LogicalID)
+	}
+	switch len(clusters) {
+	case 0:
+		return nil, errors.New(noneCreated)
+	case 1:
+		return clusters[0], nil
+	default:
+		return nil, fmt.Errorf("%w: the template has %s", ErrChoice, strings.Join(names, ", "))
+	}
+}
+
+// Clusters returns a config's cluster, or those that a template creates. A condition on an unknown value is taken
+// as its equalities being false. The error may be Findings; those about one cluster are in that Cluster.
+func (f *File) Clusters(options Options) ([]*Cluster, error) {
+	clusters, err := f.read(options)
+	for _, c := range clusters {
+		c.settle(options.Release)
+	}
+	return clusters, err
+}
+
+// read returns clusters that are not settled yet.
+func (f *File) read(options Options) (clusters []*Cluster, err error) {
+	if f.Template == nil {
+		c, err := f.readConfig(options)
+		return []*Cluster{c}, err
+	}
+	var names []string
+	loops := f.Template.With(options.Deployment)
+	for _, resource := range loops.Section("Resources").Fields {
+		kind := resource.Value.Get("Type").Scalar()
+		if !strings.EqualFold(kind, resourceType) && !strings.EqualFold(kind, officialType) {
+			continue
+		}
+		if names = append(names, resource.Key); options.Resource != "" && options.Resource != resource.Key {
+			continue
+		}
+		c, err := f.readResource(resource, options)
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			clusters = append(clusters, c)
+		}
+	}
+	switch {
+	case names == nil && loops.Problems != nil:
+		return nil, f.Malformed(loops.Problems[0].Position, loops.Problems[0].Message)
+	case names == nil:
+		return nil, noCluster{Findings{mistake(Place{File: f.Name}, templateCheck, "",
+			"the template has no resource of type "+resourceType+" or "+officialType)}}
+	case options.Resource != "" && !slices.Contains(names, options.Resource):
+		return nil, fmt.Errorf("%w: %s has %s", ErrChoice, f.Name, strings.Join(names, ", "))
+	}
+	return clusters, nil
+}
+
+// noCluster is the error for a template without a cluster, which one side of a plan may be.
+type noCluster struct{ error }
+
+func (n noCluster) Unwrap() error { return n.error }

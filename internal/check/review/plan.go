@@ -1,0 +1,195 @@
+package review
+
+import (
+	"context"
+	"slices"
+
+	"clusterform/internal/cfntemplate"
+	"clusterform/internal/check/update"
+	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/document"
+)
+
+// Verdict is what the function would do with a change, or with a whole update.
+type Verdict string
+
+// The verdicts, from the mildest to the gravest.
+const (
+	Unchanged              Verdict = "unchanged"
+	Safe                   Verdict = "safe"
+	EndsJobs               Verdict = "ends-jobs"
+	NeedsStoppedLoginNodes Verdict = "needs-stopped-login-nodes"
+	NeedsStoppedFleet      Verdict = "needs-stopped-fleet"
+	Refused                Verdict = "refused"
+)
+
+func (v Verdict) gravity() int {
+	return slices.Index([]Verdict{Unchanged, Safe, EndsJobs, NeedsStoppedLoginNodes, NeedsStoppedFleet, Refused}, v)
+}
+
+func (v Verdict) or(other Verdict) Verdict {
+	if other.gravity() > v.gravity() {
+		return other
+	}
+	return v
+}
+
+// Change is one difference, at its place in the new file.
+type Change struct {
+	Place
+	Path string `json:"path"`
+	// Old and New are whole: a list or a map is JSON. Custom actions' Args read "(hidden)", and an absent value "(none)".
+	Old     string   `json:"old"`
+	New     string   `json:"new"`
+	Verdict Verdict  `json:"verdict"`
+	Needs   []string `json:"needs"`
+	// EndsJobs names the queues whose running jobs the change ends.
+	EndsJobs []string `json:"endsJobs,omitempty"`
+	// Remedy is empty where it would not get the update through.
+	Remedy string `json:"remedy"`
+	// Before and After are Old and New as documents, and nil where absent or not from the config.
+	Before, After *document.Node `json:"-"`
+
+	unmet update.Need
+}
+
+// Outcome is what an update would do to one cluster.
+type Outcome struct {
+	Resource string  `json:"resource,omitempty"`
+	Verdict  Verdict `json:"verdict"`
+	// EndsJobs names the queues whose running jobs would end.
+	EndsJobs []string `json:"endsJobs"`
+	// StopsFleet says that StopFleetForUpdate would stop the compute fleet.
+	StopsFleet bool     `json:"stopsFleet"`
+	Remedies   []string `json:"remedies"`
+	// Properties names those that change without touching the cluster.
+	Properties []string `json:"changedProperties,omitempty"`
+	// Summary is nil where nothing changes or validation fails, and Rollback also where the update is refused.
+	Summary  *Summary  `json:"summary,omitempty"`
+	Rollback *Rollback `json:"rollback,omitempty"`
+	Status
+
+	changes []Change
+	report  Report
+}
+
+// Status is that of a deployed cluster. The fleet's is read only where a change depends on it.
+type Status struct {
+	StackStatus string       `json:"stackStatus,omitempty"`
+	FleetStatus fleet.Status `json:"fleetStatus,omitempty"`
+	// HeldUp says that the stack cannot take an update as it is.
+	HeldUp bool `json:"-"`
+}
+
+// Plan is what a deployment would do to all of a file's clusters.
+type Plan struct {
+	Verdict Verdict  `json:"verdict"`
+	Changes []Change `json:"changes"`
+	Report
+	Clusters []*Outcome `json:"clusters"`
+	// Status is the first cluster's.
+	Status
+}
+
+// PlanFiles compares two files, with no account. The fleet and the login nodes are taken to be running.
+func PlanFiles(ctx context.Context, old, requested *File, oldOptions, options Options) (*Plan, error) {
+	return plan(ctx, func(assumed *cfntemplate.Assumptions) ([]*transition, error) {
+		oldOptions.Deployment.Assumptions, options.Deployment.Assumptions = assumed, assumed
+		return pairUp(old, requested, oldOptions, options)
+	})
+}
+
+// plan judges each way in which the conditions on unknown values can turn out. It lists the changes of all of them,
+// and gives each cluster its gravest outcome.
+func plan(ctx context.Context, transitions func(*cfntemplate.Assumptions) ([]*transition, error)) (*Plan, error) {
+	var order []string
+	cases := map[string][]*Outcome{}
+	err := cfntemplate.Explore(func(assumed *cfntemplate.Assumptions) error {
+		all, err := transitions(assumed)
+		if err != nil {
+			return err
+		}
+		for _, t := range all {
+			outcome, err := t.judge(ctx)
+			if err != nil {
+				return err
+			}
+			if cases[outcome.Resource] = append(cases[outcome.Resource], outcome); !slices.Contains(order, outcome.Resource) {
+				order = append(order, outcome.Resource)
+			}
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	result := &Plan{Verdict: Unchanged, Changes: []Change{}, Clusters: []*Outcome{}}
+	result.Add(Report{})
+	for _, resource := range order {
+		result.add(cases[resource])
+	}
+	if len(result.Clusters) > 0 {
+		result.Status = result.Clusters[0].Status
+	}
+	return result, nil
+}
+
+func (p *Plan) add(cases []*Outcome) {
+	slices.SortStableFunc(cases, func(a, b *Outcome) int { return b.Verdict.gravity() - a.Verdict.gravity() })
+	gravest, changes := cases[0], cases[0].changes
+	var reports []Report
+	for _, outcome := range cases {
+		reports = append(reports, outcome.report)
+		for _, change := range outcome.changes {
+			if !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == change.Path && c.Old == change.Old && c.New == change.New }) {
+				changes = append(changes, change)
+			}
+		}
+	}
+	report := agreed(reports)
+	gravest.conclude(changes, report.Findings.Fail())
+	p.Add(report)
+	p.Verdict, p.Changes, p.Clusters = p.Verdict.or(gravest.Verdict), append(p.Changes, changes...), append(p.Clusters, gravest)
+}
+
+// obstacles names each need for JSON, and says what lifts it. The gravest come first.
+var obstacles = []struct {
+	need         update.Need
+	name, remedy string
+}{
+	{update.NewHeadNode, "new-head-node", "No property lets an update replace the head node."},
+	{update.Unsupported, "unsupported", "ParallelCluster cannot apply a refused change to a running cluster."},
+	{update.StorageDeletion, "storage-deletion", "Storage would be erased. AllowStorageDeletion permits that."},
+	{update.StoppedFleet, "stopped-fleet", "Stop the compute fleet first, or set StopFleetForUpdate. Either ends running jobs."},
+	{update.StoppedLoginNodes, "stopped-login-nodes", "Deploy Count: 0 for the login node pools first."},
+}
+
+// conclude keeps only the remedies that would help: stopping a fleet does not, while something else is refused.
+func (o *Outcome) conclude(changes []Change, invalid bool) {
+	var unmet update.Need
+	for _, change := range changes {
+		unmet |= change.unmet
+	}
+	const hopeless = update.NewHeadNode | update.Unsupported
+	o.Remedies = []string{}
+	if unmet.Has(hopeless) {
+		unmet &= hopeless
+	}
+	if invalid {
+		o.Verdict, o.Remedies, o.Summary = Refused, []string{"Correct what fails validation."}, nil
+		unmet &^= update.StoppedFleet | update.StoppedLoginNodes
+	}
+	for i := range changes {
+		if !changes[i].unmet.Has(unmet | update.StorageDeletion) {
+			changes[i].Remedy = ""
+		}
+	}
+	for _, obstacle := range obstacles {
+		if unmet.Has(obstacle.need) {
+			o.Remedies = append(o.Remedies, obstacle.remedy)
+		}
+	}
+	if o.Verdict == Refused || o.Verdict == Unchanged {
+		o.EndsJobs, o.StopsFleet, o.Rollback = []string{}, false, nil
+	}
+}

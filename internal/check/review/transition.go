@@ -1,0 +1,304 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/builder"
+	"clusterform/internal/check/update"
+	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/cluster/tags"
+	"clusterform/internal/config"
+	"clusterform/internal/document"
+	"clusterform/internal/provider/properties"
+)
+
+const absent = "(none)"
+
+// transition is one cluster before and after a deployment. old is nil for a new cluster, and new for one that goes.
+type transition struct {
+	old, new *Cluster
+	options  Options
+	// account is nil offline, and live is nil unless the cluster is deployed in it.
+	account Account
+	live    *live
+	*Outcome
+}
+
+func (t *transition) subject() *Cluster { return cmp.Or(t.new, t.old) }
+
+func (t *transition) judge(ctx context.Context) (*Outcome, error) {
+	t.Outcome = &Outcome{Resource: t.subject().LogicalID, Verdict: Unchanged, EndsJobs: []string{}}
+	if err := t.settle(); err != nil {
+		return nil, err
+	}
+	var err error
+	switch rename := t.rename(); {
+	case t.new == nil:
+		t.remove(t.wholeCluster(t.old.shownName(), absent), t.old.resource.deletionPolicy)
+	case t.old == nil:
+		t.add(t.wholeCluster(absent, t.new.shownName()))
+		t.report, err = t.new.check(ctx, t.account)
+		t.Summary = summarize(nil, t.new, nil)
+	case rename != nil:
+		err = t.replace(ctx, *rename)
+	case t.new.Properties.Version != "" && t.new.Properties.Version != cmp.Or(t.old.Properties.Version, t.old.Release.Version):
+		t.refuseRelease()
+	default:
+		err = t.update(ctx)
+	}
+	if t.old != nil && t.new != nil {
+		t.compareResources()
+	}
+	return t.Outcome, err
+}
+
+// settle reads both configs as those of one release, since a cluster keeps its own. The error may be Findings.
+func (t *transition) settle() error {
+	fallback := t.options.Release
+	if t.old != nil {
+		// Only our own resource says, by naming no release, that its cluster is of the default one.
+		silent := t.old.LogicalID == "" || t.old.resource.official || t.old.Properties.AdoptExisting || t.old.Properties.APIURL != ""
+		if silent && t.old.Properties.Version == "" && t.new != nil && t.options.Release == nil {
+			t.old.Properties.Version = t.new.Properties.Version
+		}
+		t.old.settle(fallback)
+		if t.rename() == nil {
+			fallback = t.old.Release
+		}
+	}
+	if t.new != nil {
+		t.new.settle(fallback)
+	}
+	if t.old != nil && t.live == nil && t.old.decoded == nil && t.old.Findings.Fail() {
+		return t.old.Findings
+	}
+	if t.new != nil && t.new.Findings.Fail() {
+		return t.new.Findings
+	}
+	return nil
+}
+
+func (t *transition) add(change Change) {
+	t.Verdict, t.changes = t.Verdict.or(change.Verdict), append(t.changes, change)
+	for _, queue := range change.EndsJobs {
+		if !slices.Contains(t.EndsJobs, queue) {
+			t.EndsJobs = append(t.EndsJobs, queue)
+		}
+	}
+}
+
+func (t *transition) wholeCluster(before, after string) Change {
+	c := t.subject()
+	return Change{Place: c.placeOfProperty(""), Path: "Resources." + c.LogicalID, Old: before, New: after, Verdict: Safe, Needs: []string{}}
+}
+
+func (t *transition) ofProperty(name, before, after string) Change {
+	return Change{Place: t.new.placeOfProperty(name), Path: name, Old: before, New: after, Verdict: Safe, Needs: []string{}}
+}
+
+func (t *transition) refuse(change Change, remedy string) {
+	change.Verdict, change.Needs, change.Remedy, change.unmet = Refused, []string{"unsupported"}, remedy, update.Unsupported
+	t.add(change)
+}
+
+// remove adds the change by which the old cluster leaves the stack. policy is CloudFormation's own for that case.
+func (t *transition) remove(change Change, policy string) {
+	own := t.old.Properties.DeletionPolicy
+	retained := strings.HasPrefix(policy, properties.Retain) || own == properties.Retain || own == "" && t.old.Properties.AdoptExisting ||
+		t.new != nil && t.new.Properties.DeletionPolicy == properties.Retain
+	var erased []string
+	if !retained {
+		change.Verdict, change.EndsJobs, erased = EndsJobs, t.old.queues(), t.old.storage(erasedWithTheCluster)
+	}
+	t.add(change)
+	if t.Summary = summarize(t.old, t.new, erased); t.Summary != nil {
+		t.Summary.OldCluster = map[bool]string{true: "retained", false: "deleted"}[retained]
+		t.Summary.StorageMade = t.new.storage((*config.SharedStorage).Managed)
+	}
+}
+
+// rename returns the change of name or region that makes the new cluster another one, or nil.
+func (t *transition) rename() *Change {
+	if t.old == nil || t.new == nil {
+		return nil
+	}
+	if before, after := t.old.shownName(), t.new.shownName(); before != after && before != "" && after != "" {
+		return new(t.ofProperty("ClusterName", before, after))
+	}
+	if before, after := t.old.shownRegion(), t.new.shownRegion(); before != after && before != "" && after != "" && t.new.LogicalID != "" {
+		return new(t.ofProperty("Region", before, after))
+	}
+	return nil
+}
+
+func (t *transition) replace(ctx context.Context, rename Change) (err error) {
+	const parents = "its parent's region"
+	shown := t.new.Properties
+	shown.ClusterName = t.new.shownName()
+	if err := shown.CheckReplacement(t.old.shownName(), cmp.Or(t.old.shownRegion(), parents), cmp.Or(t.new.shownRegion(), parents)); err != nil {
+		t.refuse(rename, err.Error())
+		return nil
+	}
+	t.remove(rename, t.new.resource.replacePolicy)
+	t.Rollback = &Rollback{EndsJobs: []string{}, Outcome: "would delete the new cluster, and leave the old one as it is"}
+	t.report, err = t.new.check(ctx, t.account)
+	return err
+}
+
+func (t *transition) refuseRelease() {
+	before, after := cmp.Or(t.old.Properties.Version, t.old.Release.Version), t.new.Properties.Version
+	deployed := &stack.Stack{Name: cmp.Or(t.old.Name, "NAME"), Tags: map[string]string{tags.Version: before}}
+	t.refuse(t.ofProperty("Version", before, after), "correct Version, or "+builder.OtherRelease(after, deployed).Remedy)
+}
+
+// compareResources adds what CloudFormation itself refuses, and notes the properties that change nothing else.
+func (t *transition) compareResources() {
+	before, after := t.old.resource, t.new.resource
+	if before.given == nil || after.given == nil {
+		return
+	}
+	const remedy = "give the resource a new logical id and AdoptExisting, after a deployment in which the old one has DeletionPolicy: Retain"
+	sameResource := before.Key == after.Key
+	tokensDiffer := t.old.shownProperty("ServiceToken") != t.new.shownProperty("ServiceToken") &&
+		!t.old.isUnknownProperty("ServiceToken") && !t.new.isUnknownProperty("ServiceToken")
+	var message string
+	switch {
+	case sameResource && !before.Value.Get("Type").Equal(after.Value.Get("Type")):
+		message = "CloudFormation does not let a resource's Type change: " + remedy
+	case sameResource && tokensDiffer:
+		message = "CloudFormation does not let a ServiceToken change: " + remedy
+	case !sameResource && !t.new.Properties.AdoptExisting:
+		message = fmt.Sprintf("this new resource would create the cluster that %s has already: keep that logical id, or %s", before.Key, remedy)
+	}
+	if message != "" {
+		t.report.Findings = append(t.report.Findings, mistake(t.new.placeOfProperty(""), templateCheck, "", message))
+	}
+	for _, name := range properties.Names() {
+		listed := slices.Contains(sourceProperties, name) || slices.ContainsFunc(t.changes, func(c Change) bool { return c.Path == name })
+		if !listed && t.old.shownProperty(name) != t.new.shownProperty(name) {
+			t.Properties = append(t.Properties, name)
+		}
+	}
+}
+
+func (t *transition) update(ctx context.Context) error {
+	changes, err := t.compare(ctx)
+	if err != nil {
+		return err
+	}
+	allowed := t.new.Properties.Allowance()
+	if t.live != nil {
+		t.StackStatus, t.HeldUp = string(t.live.stack.Status), !t.live.stack.Updatable()
+		if slices.ContainsFunc(changes, func(c update.Change) bool { return c.EndsJobs || c.Needs.Has(update.StoppedFleet) }) {
+			if t.FleetStatus, err = t.live.builder.Fleet(ctx, t.live.stack); err != nil {
+				return err
+			}
+			allowed.FleetStopped = t.FleetStatus == fleet.Stopped
+		}
+	}
+	verdict := update.Judge(changes, allowed)
+	t.StopsFleet = verdict.StopFleet
+	var erased []string
+	for _, change := range changes {
+		t.add(t.describe(change, allowed))
+		if change.Needs.Has(update.StorageDeletion) {
+			erased = append(erased, change.Storage)
+		}
+	}
+	if t.reapplies() {
+		t.add(t.ofProperty("Revision", cmp.Or(t.old.shownProperty("Revision"), absent), cmp.Or(t.new.shownProperty("Revision"), absent)))
+	}
+	if len(changes) > 0 {
+		// An update that waits for a stopped fleet will have one by the time of its rollback.
+		allowed.FleetStopped = allowed.FleetStopped || verdict.Unmet().Has(update.StoppedFleet)
+		t.Summary, t.Rollback = summarize(t.old, t.new, erased), t.previewRollback(allowed)
+	}
+	return nil
+}
+
+func (t *transition) reapplies() bool {
+	return t.old.LogicalID != "" && t.new.Properties.Reapplies(t.old.Properties)
+}
+
+// compare also checks the new config, unless it is unchanged: the function would not either.
+func (t *transition) compare(ctx context.Context) (changes []update.Change, err error) {
+	t.report.Findings = t.new.Findings
+	differs := func(name string) bool { return t.old.shownProperty(name) != t.new.shownProperty(name) }
+	switch unreadable := cmp.Or(t.new.Blocker(), t.old.Blocker()); {
+	case unreadable != nil && !differs("Revision") && !slices.ContainsFunc(sourceProperties, differs):
+		return nil, nil
+	case unreadable != nil:
+		return nil, unreadable
+	case t.live != nil && !t.new.HasStandIns():
+		return t.askBuilder(ctx)
+	case t.old.decoded == nil || t.new.decoded == nil:
+		if update.Same(t.old.Shown, t.new.Shown) {
+			return nil, nil
+		}
+		return nil, fmt.Errorf("%s: the built-in rules cannot judge this config; give --stack, or its unknown values with --parameter-overrides",
+			t.new.Source().Location())
+	}
+	requested := t.new.asShown()
+	if t.live != nil {
+		requested = requested.WithSource(t.live.withProvidedTags(t.old, t.new))
+	}
+	changes = update.Deployed{Config: t.old.asShown(), Region: t.new.Region}.Compare(requested)
+	if len(changes) > 0 || t.reapplies() {
+		t.new.former = t.old.decoded
+		t.report, err = t.new.check(ctx, t.account)
+	}
+	return changes, err
+}
+
+func (t *transition) describe(c update.Change, allowed update.Allowance) Change {
+	change := Change{
+		Place: t.new.placeOf(c.Path), Path: c.Path, Old: whole(c.Before, c.Old), New: whole(c.After, c.New), Before: c.Before, After: c.After,
+		Verdict: Safe, Needs: []string{}, Remedy: c.Remedy, unmet: allowed.Unmet(c),
+	}
+	for _, obstacle := range slices.Backward(obstacles) {
+		if c.Needs.Has(obstacle.need) {
+			change.Needs = append(change.Needs, obstacle.name)
+		}
+	}
+	change.EndsJobs = endedQueues(c, allowed, t.old)
+	switch {
+	case change.unmet.Has(update.Unsupported | update.NewHeadNode | update.StorageDeletion):
+		change.Verdict, change.EndsJobs = Refused, nil
+	case change.unmet.Has(update.StoppedFleet):
+		change.Verdict, change.EndsJobs = NeedsStoppedFleet, nil
+	case change.unmet.Has(update.StoppedLoginNodes):
+		change.Verdict = NeedsStoppedLoginNodes
+	case change.EndsJobs != nil:
+		change.Verdict = EndsJobs
+	}
+	return change
+}
+
+// endedQueues names the queues of a running cluster whose jobs a change ends, if it is applied.
+func endedQueues(c update.Change, allowed update.Allowance, running *Cluster) []string {
+	switch needsStop := c.Needs.Has(update.StoppedFleet); {
+	case allowed.FleetStopped || !c.EndsJobs && !needsStop:
+		return nil
+	case c.Queue == "" || needsStop && allowed.StopFleet:
+		return running.queues()
+	default:
+		return []string{c.Queue}
+	}
+}
+
+// whole returns the text that a change has cut short.
+func whole(value *document.Node, short string) string {
+	switch {
+	case value == nil || !strings.HasSuffix(short, "..."):
+		return short
+	case value.Kind == document.String:
+		return value.Text
+	default:
+		return string(value.CompactJSON())
+	}
+}
