@@ -36,7 +36,7 @@ func newOfficialCluster(s *scene, library *officialProcess, c testCase) official
 	return cluster
 }
 
-// needs returns what stands in the way of a case's update. Only the built-in builder can tell that stopping is not enough.
+// needs returns what stands in the way of a case's update, or just Unsupported if nothing would be enough.
 func (c officialCluster) needs(b builder.Builder, of testCase) update.Need {
 	c.Helper()
 	plan, err := b.PlanUpdate(c.Context(), builder.Request{

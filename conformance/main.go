@@ -59,7 +59,7 @@ func run(ctx context.Context, args []string) error {
 	default:
 		flags.IntVar(&o.sample, "sample", 1, "take one case in `N`, and others for each release")
 		flags.Uint64Var(&o.seed, "seed", 1, "the number of the first random mix")
-		flags.Uint64Var(&o.mixes, "mixes", 10, "how many random configs to add, and as many random updates")
+		flags.Uint64Var(&o.mixes, "mixes", 15, "how many random configs to add, and as many random updates")
 	}
 	if err := flags.Parse(args); err != nil {
 		return err

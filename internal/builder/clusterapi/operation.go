@@ -74,9 +74,6 @@ func (o *operation) invalid(answer *reply) bool {
 	return len(validate.Failing(answer.findings(), o.level)) > 0
 }
 
-// force has the API skip its update rules, and go on though it finds no change.
-func (o *operation) force() { o.call.query.Set("forceUpdate", "true") }
-
 // send starts the operation. The reply is that of a refusal, if there was one.
 func (o *operation) send(ctx context.Context) (stackID string, refusal *reply, err error) {
 	answer, err := o.api.do(ctx, o.call)

@@ -35,8 +35,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 		return nil, err
 	}
 	requested := provided.AddTo(request.Config)
-	same := update.Same(current, requested)
-	if same && !request.Reapply {
+	if update.Same(current, requested) {
 		return &builder.Plan{}, nil
 	}
 	// The API compares raw values, and would take "200" for a change from 200.
@@ -45,9 +44,6 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 		return nil, err
 	}
 	change.secrets = redact.In(current, requested)
-	if same {
-		change.force()
-	}
 	verdict, err := change.dryRun(ctx)
 	if err != nil {
 		return nil, err

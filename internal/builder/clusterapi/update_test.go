@@ -156,20 +156,6 @@ func TestTheFleetOfAStackThatIsNotAtRest(t *testing.T) {
 	}
 }
 
-func TestOnlyAnUnchangedConfigIsForced(t *testing.T) {
-	s := newScene(t, fakeapi.Options{})
-	s.create(baseConfig)
-	request := s.request(edit("c5.xlarge", "c5.large"))
-	request.Reapply = true
-	_, err := s.planUpdate(request).Submit(t.Context())
-	s.wantError(err, "Stop the compute fleet")
-
-	request.Config = s.request(baseConfig).Config
-	if plan := s.planUpdate(request); len(plan.Changes) > 0 || s.apply(plan).Status != "UPDATE_COMPLETE" {
-		t.Errorf("got %v and %d updates", plan.Changes, s.Count("UpdateStack"))
-	}
-}
-
 func TestAFindingThatTheDeployedConfigGetsTooIsAdvice(t *testing.T) {
 	s := newScene(t, fakeapi.Options{Findings: []fakeapi.Finding{
 		{Level: "ERROR", Type: "UrlValidator", Message: "the old script is gone"},

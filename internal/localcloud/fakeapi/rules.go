@@ -53,8 +53,7 @@ func children(path string, node *document.Node) []document.Field {
 
 // judge returns the change set, and the refusals if there are any.
 func (e *exchange) judge(differences []difference, fleetRunning bool) (object, bool) {
-	forced := e.Query.Get("forceUpdate") == "true"
-	if len(differences) == 0 && !forced {
+	if len(differences) == 0 {
 		return object{"message": "Bad Request: No changes found."}, false
 	}
 	var changes, refusals []object
@@ -65,7 +64,7 @@ func (e *exchange) judge(differences []difference, fleetRunning bool) (object, b
 			refusals = append(refusals, object{"parameter": d.path, "currentValue": before, "requestedValue": after, "message": reason})
 		}
 	}
-	if len(refusals) > 0 && !forced {
+	if len(refusals) > 0 {
 		return object{"message": "The update is refused.", "changeSet": changes, "updateValidationErrors": refusals}, false
 	}
 	return object{"changeSet": changes}, true
