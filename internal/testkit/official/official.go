@@ -9,12 +9,6 @@ import (
 	"testing"
 )
 
-// Ask is AskRelease for 3.14.2.
-func Ask(t *testing.T, request, answer any) {
-	t.Helper()
-	AskRelease(t, "3.14.2", request, answer)
-}
-
 // AskRelease runs the calling package's testdata/official.py with a release's interpreter, with JSON in and out.
 func AskRelease(t *testing.T, version string, request, answer any) {
 	t.Helper()
