@@ -132,7 +132,7 @@ func TestOnlyDeleteRemovesAnything(t *testing.T) {
 	}
 }
 
-func TestEachJobSurvivesPassingFaults(t *testing.T) {
+func TestEachJobSurvivesTransientErrors(t *testing.T) {
 	for job, left := range map[properties]string{fleetJob: "record file", recordsJob: "node file", filesJob: "node record"} {
 		for name, trouble := range map[string]func(account){
 			"none":      func(account) {},

@@ -39,10 +39,10 @@ func FuzzYAML(f *testing.F) {
 	f.Add([]byte("? [a]\n: &x {<<: *x}\n---\n\t!Ref \"\\"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		doc, err := document.Parse(data)
-		var fault *document.Error
+		var failure *document.Error
 		if err == nil {
 			checkCopies(t, doc)
-		} else if !errors.As(err, &fault) {
+		} else if !errors.As(err, &failure) {
 			t.Fatalf("got %T, want a *document.Error", err)
 		}
 	})

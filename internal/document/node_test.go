@@ -37,11 +37,11 @@ func checkRefusals(t *testing.T, read func([]byte) (*document.Node, error), refu
 	for _, c := range refusals {
 		t.Run(c.name, func(t *testing.T) {
 			_, err := read([]byte(c.text))
-			var fault *document.Error
-			if !errors.As(err, &fault) {
+			var failure *document.Error
+			if !errors.As(err, &failure) {
 				t.Fatalf("got %v, want a *document.Error", err)
 			}
-			if fault.Line != c.line || fault.Column != c.column || !strings.Contains(fault.Message, c.cause) {
+			if failure.Line != c.line || failure.Column != c.column || !strings.Contains(failure.Message, c.cause) {
 				t.Errorf("got %q, want %d:%d and %q", err, c.line, c.column, c.cause)
 			}
 			if strings.Contains(err.Error(), "s3cret") {
