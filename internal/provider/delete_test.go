@@ -67,7 +67,7 @@ func TestDeletePolicy(t *testing.T) {
 	}
 }
 
-func TestPassingDeleteFailureIsRetried(t *testing.T) {
+func TestTransientDeleteFailureIsRetried(t *testing.T) {
 	everyKill(t, func(w *world, arm func()) {
 		id := w.cluster(base)
 		w.pace(time.Minute)

@@ -71,7 +71,7 @@ func flaky(fault error, inARow int32) localcloud.Hook {
 	}
 }
 
-func TestPassingFaults(t *testing.T) {
+func TestTransientErrors(t *testing.T) {
 	for name, arrange := range map[string]func(*world){
 		"an answer is lost":          func(w *world) { w.After(flaky(localcloud.ErrDropped, 1)) },
 		"every attempt's is lost":    func(w *world) { w.After(flaky(localcloud.ErrDropped, 3)) },
@@ -88,7 +88,7 @@ func TestPassingFaults(t *testing.T) {
 	}
 }
 
-func TestOutageOfSecondsIsBorneAtAShortPoll(t *testing.T) {
+func TestOutageOfSecondsIsRetriedAtAShortPoll(t *testing.T) {
 	for _, operation := range []string{"DescribeStacks", "Reply"} {
 		w := newWorld(t)
 		w.pace(100 * time.Millisecond)
@@ -201,19 +201,20 @@ func TestTroubleAfterTheReplyIsPublished(t *testing.T) {
 	w.once("UpdateStack", func() { w.Before(localcloud.On("UpdateItem", 0, localcloud.ErrDenied)) })
 	w.update(id, base, stopping.with("ServiceTimeout", "300", "NotificationTopicArn", topic)).fails("still rolling back")
 	if published := w.Notifications(); len(published) != 2 {
-		t.Errorf("got %d notifications, want the reply and its sequel", len(published))
+		t.Errorf("got %d notifications, want the reply and the later failure", len(published))
 	} else {
-		wantText(t, published[1].Message, "is not running again", "START_REQUESTED")
+		wantText(t, published[1].Message, "is not running again", "clusterform fleet start")
 	}
 }
 
-func TestLastingFaultsAreAnswered(t *testing.T) {
+func TestLastingErrorsAreAnswered(t *testing.T) {
 	for _, operation := range []string{"DescribeStacks", "GetObject", "PutObject", "DescribeSubnets", "CreateStack"} {
-		for _, fault := range []error{localcloud.ErrDenied, localcloud.ErrUnavailable} {
+		for fault, limit := range map[error]time.Duration{localcloud.ErrDenied: time.Minute, localcloud.ErrUnavailable: 10 * time.Minute} {
 			t.Run(operation+" "+fault.Error(), func(t *testing.T) {
 				w := newWorld(t)
 				heal := w.Before(localcloud.On(operation, 0, fault))
-				reply := w.create(base).fails().within(10 * time.Minute)
+				// A transient error is retried until the reply is due.
+				reply := w.create(base.with("ServiceTimeout", "600")).fails().within(limit)
 				heal()
 				w.delete(reply.PhysicalResourceID, base).succeeds()
 				wantEqual(t, "stacks", len(w.Stacks()), 1)

@@ -59,7 +59,7 @@ func TestFleetThatCannotBeRestartedIsNoSuccess(t *testing.T) {
 	w := newWorld(t)
 	id := w.cluster(base)
 	w.once("UpdateStack", func() { w.Before(localcloud.On("UpdateItem", 0, localcloud.ErrDenied)) })
-	w.update(id, base, stopping).fails("has the new config", "pcluster update-compute-fleet --cluster-name hpc --status START_REQUESTED")
+	w.update(id, base, stopping).fails("has the new config", "clusterform fleet start hpc --region us-east-1")
 	w.wantCopies(retyped)
 }
 
@@ -81,10 +81,11 @@ func TestParentRollbackEndsNoJobsUnasked(t *testing.T) {
 	w := newWorld(t)
 	willing := base.with("StopFleetForUpdate", "true")
 	id := w.cluster(willing)
+	w.AddComputeNodes(id, 1)
 	w.SetStatus(w.parent, "UPDATE_IN_PROGRESS", "")
 	w.update(id, willing, larger.with("StopFleetForUpdate", "true")).succeeds()
 	w.rollBackParent()
-	w.update(id, larger, willing).fails("pcluster update-compute-fleet --cluster-name hpc --status STOP_REQUESTED",
+	w.update(id, larger, willing).fails("clusterform fleet stop hpc --region us-east-1",
 		"aws cloudformation continue-update-rollback --stack-name parent --region us-east-1")
 	w.wantFleet(id, "RUNNING")
 	w.wantCopies(larger)

@@ -27,7 +27,7 @@ type continuation struct {
 
 type resumption struct {
 	Format int `json:"format"`
-	lifecycle.Schedule
+	lifecycle.Resumption
 }
 
 // resumptionOf returns nil for an event from CloudFormation, which alone has properties.
@@ -67,10 +67,11 @@ func (i *invocation) handOver(ctx context.Context) error {
 }
 
 func (i *invocation) invokeSelf(ctx context.Context) error {
-	if err := i.operation.Suspend(ctx); err != nil {
+	from, err := i.operation.Suspend(ctx)
+	if err != nil {
 		return err
 	}
-	next := continuation{i.event, &resumption{records.Format, i.operation.Schedule()}}
+	next := continuation{i.event, &resumption{records.Format, from}}
 	next.ResourceProperties, next.OldResourceProperties = nil, nil
 	payload, err := json.Marshal(next)
 	if err != nil {

@@ -43,23 +43,31 @@ func (i *invocation) run(ctx context.Context) error {
 		// A reply that does not get through is sent again at each poll, for as long as CloudFormation waits for it.
 		undelivered := i.deliver(ctx)
 		if op.Done() && (undelivered == nil || !now().Before(op.Schedule().Deadline())) {
-			if sequel := op.Sequel(); sequel != nil {
-				i.env.Log.ErrorContext(ctx, "failed after the reply", "reason", sequel.Text())
-				i.notify(ctx, *sequel)
+			if failure := op.LateFailure(); failure != nil {
+				i.reportLate(ctx, *failure)
 			}
 			return undelivered
 		}
 		if !now().Before(op.Schedule().End()) {
-			i.env.Log.ErrorContext(ctx, "gave up: check the cluster's stack, its fleet and its copies", "cluster", op.ClusterName())
+			i.reportLate(ctx, customresource.Reply{
+				Failed: true, Reason: "Clusterform has given up on the request: " + op.Unfinished() + ".",
+				Advice: "Check the cluster with `clusterform doctor " + op.Properties().ClusterName + "`.",
+			})
 			return undelivered
 		}
-		if err := i.env.Clock.Sleep(ctx, min(i.env.Poll, i.untilHandover(op.Schedule().Next(now())))); err != nil {
+		if err := i.env.Clock.Sleep(ctx, min(op.Pause(), i.untilHandover(op.Schedule().Next(now())))); err != nil {
 			return err
 		}
 		if !i.handover.IsZero() && !now().Before(i.handover) {
 			return i.handOver(ctx)
 		}
 	}
+}
+
+// reportLate tells of a failure that the parent stack can no longer be told of.
+func (i *invocation) reportLate(ctx context.Context, failure customresource.Reply) {
+	i.env.Log.ErrorContext(ctx, "failed after the reply", "reason", failure.Text())
+	i.notify(ctx, failure)
 }
 
 func within(ctx context.Context, limit time.Duration, work func(context.Context)) {
@@ -124,6 +132,8 @@ func (i *invocation) announce(ctx context.Context, reply customresource.Reply) {
 	level := slog.LevelInfo
 	if reply.Failed {
 		level = slog.LevelError
+	} else if reply.Text() != "" {
+		level = slog.LevelWarn
 	}
 	i.env.Log.Log(ctx, level, "reply", "failed", reply.Failed, "physicalId", reply.PhysicalResourceID, "reason", reply.Text())
 	if reply.Text() != "" && !i.operation.Replied() {

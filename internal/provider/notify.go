@@ -11,6 +11,7 @@ import (
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/customresource"
+	"clusterform/internal/buildinfo"
 )
 
 // SNS's limits, less some room.
@@ -24,7 +25,8 @@ const maxNotifyTime = 5 * time.Second
 
 // notify publishes a reply's whole text, if the resource names a topic. A failure is only logged.
 func (i *invocation) notify(ctx context.Context, reply customresource.Reply) {
-	topic, err := arn.Parse(i.operation.Topic())
+	props := i.operation.Properties()
+	topic, err := arn.Parse(props.NotificationTopic)
 	if err != nil {
 		return
 	}
@@ -32,11 +34,11 @@ func (i *invocation) notify(ctx context.Context, reply customresource.Reply) {
 	if reply.Failed {
 		outcome = "failed"
 	}
-	subject := fmt.Sprintf("Clusterform: %s %s: %s", i.event.RequestType, outcome, i.operation.ClusterName())
+	subject := fmt.Sprintf("Clusterform: %s %s: %s", i.event.RequestType, outcome, props.ClusterName)
 	subject = subject[:min(len(subject), maxSubject)]
-	message := fmt.Sprintf("%s\n\n%s\n\nCluster: %s\nResource: %s\nParent stack: %s\nRequest: %s\n",
+	message := fmt.Sprintf("%s\n\n%s\n\nCluster: %s\nResource: %s\nParent stack: %s\nRequest: %s\nClusterform build: %s\n",
 		strings.ToValidUTF8(reply.Reason[:min(len(reply.Reason), maxReason)], ""), reply.Advice,
-		i.operation.ClusterName(), i.event.LogicalResourceID, i.event.StackID, i.event.RequestID)
+		props.ClusterName, i.event.LogicalResourceID, i.event.StackID, i.event.RequestID, buildinfo.Version())
 	spare := max(i.untilHandover(i.operation.Schedule().Due()), i.grace())
 	ctx, cancel := context.WithTimeout(ctx, min(spare, maxNotifyTime))
 	defer cancel()

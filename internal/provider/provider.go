@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -16,9 +17,11 @@ import (
 	"clusterform/internal/builder"
 	"clusterform/internal/builder/builtin"
 	"clusterform/internal/builder/clusterapi"
+	"clusterform/internal/buildinfo"
 	"clusterform/internal/clock"
 	"clusterform/internal/parallel"
 	"clusterform/internal/provider/lifecycle"
+	"clusterform/internal/provider/preflight"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
@@ -31,8 +34,12 @@ type Options struct {
 	// Bucket holds the records and the default copies.
 	Bucket string
 	Poll   time.Duration
-	Clock  clock.Clock
-	Log    *slog.Logger
+	// MemorySize is the function's, which limits a new config.
+	MemorySize properties.MemorySize
+	// Preflight is what the function knows of its own permissions.
+	Preflight preflight.Provider
+	Clock     clock.Clock
+	Log       *slog.Logger
 	// Executable is the program for a cluster's cleanup functions, or "" for this one.
 	Executable string
 }
@@ -45,6 +52,7 @@ func New(cfg aws.Config, options Options) *Provider {
 	timer := cmp.Or[clock.Clock](options.Clock, clock.System{})
 	return &Provider{lifecycle.Environment{
 		AWS: cfg, Bucket: options.Bucket, Poll: cmp.Or(options.Poll, DefaultPoll), Clock: timer, Log: cmp.Or(options.Log, slog.Default()),
+		MemorySize: options.MemorySize, Preflight: options.Preflight,
 		Builder: func(cfg aws.Config, props properties.Properties) (builder.Builder, error) {
 			if props.APIURL != "" {
 				return clusterapi.New(cfg, props.APIURL, props.APIRoleARN)
@@ -59,12 +67,12 @@ func New(cfg aws.Config, options Options) *Provider {
 func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
 	event, err := customresource.ParseEvent(payload)
 	if err != nil {
-		p.env.Log.ErrorContext(ctx, "cannot answer", "error", err)
+		p.env.Log.ErrorContext(ctx, "cannot answer", "build", buildinfo.Version(), "error", err)
 		return err
 	}
 	env, resumed := p.env, resumptionOf(event, payload)
 	env.Log = env.Log.With("requestId", event.RequestID, "requestType", event.RequestType, "logicalId", event.LogicalResourceID)
-	env.Log.InfoContext(ctx, "request", "parent", event.StackID, "physicalId", event.PhysicalResourceID, "resumed", resumed != nil)
+	env.Log.InfoContext(ctx, "request", "build", buildinfo.Version(), "parent", event.StackID, "physicalId", event.PhysicalResourceID, "resumed", resumed != nil)
 	if resumed != nil && resumed.Format > records.Format {
 		return giveUp(ctx, env, event, fmt.Sprintf("A later release of the provider began this request, in format %d, and this one "+
 			"cannot go on with it. Check the cluster with `clusterform doctor`, and deploy again.", resumed.Format))
@@ -73,24 +81,27 @@ func (p *Provider) Handle(ctx context.Context, payload json.RawMessage) error {
 	call := &invocation{env: env, event: event, resumed: resumed != nil}
 	var outcome error
 	// The steps recover from their own panics. This is for one in between.
-	if panicked := parallel.Do(func() error {
+	err = parallel.Do(func() error {
 		if resumed != nil {
-			call.operation = lifecycle.Resume(env, event, resumed.Schedule)
+			call.operation = lifecycle.Resume(env, event, resumed.Resumption)
 		} else {
 			call.operation = lifecycle.Start(env, event)
 		}
 		outcome = call.run(ctx)
 		return nil
-	}); panicked != nil && !call.sent {
-		return giveUp(ctx, env, event, panicked.Error())
+	})
+	if panicked, ok := errors.AsType[*parallel.PanicError](err); ok {
+		env.Log.ErrorContext(ctx, "panic", "error", panicked, "stack", panicked.Stack)
+		if !call.sent {
+			return giveUp(ctx, env, event, panicked.Error())
+		}
 	}
 	return outcome
 }
 
-// giveUp answers without knowing how far the request has come. The Delete that follows such a Create has an id that
-// Clusterform did not issue, and so goes by name and tags.
+// giveUp answers without knowing how far the request has come.
 func giveUp(ctx context.Context, env lifecycle.Environment, event customresource.Event, reason string) error {
 	env.Log.ErrorContext(ctx, "failed", "error", reason)
-	reply := customresource.Reply{Failed: true, PhysicalResourceID: cmp.Or(event.PhysicalResourceID, event.RequestID), Reason: reason}
+	reply := customresource.Reply{Failed: true, PhysicalResourceID: lifecycle.UnknownOutcomeID(event), Reason: reason}
 	return event.Send(ctx, reply, env.Clock, min(env.Poll, time.Second))
 }

@@ -33,8 +33,8 @@ type Reply struct {
 // Text is the reason and the advice in full, and Printable.
 func (r Reply) Text() string { return strings.TrimSpace(Printable(r.Reason + " " + r.Advice)) }
 
-// escapeSequence matches a terminal's colour and cursor codes.
-var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]`)
+// escapeSequence matches a terminal's colour, cursor and title codes.
+var escapeSequence = regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\a\x1b]*(\a|\x1b\\)|\x1b[ -/]*[0-~]`)
 
 // Printable drops colour codes and control characters, and puts the text on one line. One control character in a
 // reason makes the parent stack's events unreadable.

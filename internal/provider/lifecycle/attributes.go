@@ -2,126 +2,75 @@ package lifecycle
 
 import (
 	"cmp"
-	"context"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 	"sort"
 	"strings"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
-	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
-	"clusterform/internal/clock"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/cluster/loginnodes"
 	"clusterform/internal/cluster/nodes"
-	"clusterform/internal/parallel"
+	"clusterform/internal/document"
+	"clusterform/internal/provider/copies"
+	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
-const (
-	// lookupRetries is how many polls the attributes wait for a look-up that failed for a passing reason.
-	lookupRetries = 2
-	// lookupTime bounds each round of look-ups, since one that hangs must not cost the success.
-	lookupTime = 5 * time.Second
-)
-
-// sighting is what is known of a cluster for its attributes. What could not be looked up is zero.
-type sighting struct {
-	stack     stack.Stack
-	head      nodes.Instance
-	fleet     fleet.Status
-	addresses map[string]string
+// description is what is known of a cluster for its attributes. What could not be looked up is zero.
+type description struct {
+	name, region, stackID string
+	keys                  copies.Keys
+	config                *document.Node
+	// templatePools is how many pools the parent may ask about, even if the cluster's config has fewer.
+	templatePools int
+	stack         stack.Stack
+	head          nodes.Instance
+	fleet         fleet.Status
+	addresses     map[string]string
 }
 
-// addAttributes gives a success every attribute. One that cannot be looked up is empty.
-func (o *Operation) addAttributes(ctx context.Context, reply *customresource.Reply) error {
-	target := o.record.Target
-	keys, err := o.copyKeys(ctx, target)
-	if err != nil {
-		return err
+// attributes has every name, since reading a missing one fails the parent stack.
+func (d description) attributes() map[string]string {
+	data := map[string]string{
+		"ConfigJsonS3Url":           d.keys.JSON.String(),
+		"ConfigYamlS3Url":           d.keys.YAML.String(),
+		"clusterName":               d.name,
+		"clusterStatus":             clusterStatus(d.stack.Status),
+		"cloudformationStackArn":    d.stackID,
+		"cloudFormationStackStatus": string(d.stack.Status),
+		"computeFleetStatus":        string(d.fleet),
+		"region":                    d.region,
+		"version":                   d.stack.Version(),
+		"creationTime":              timestamp(d.stack.Created),
+		"lastUpdatedTime":           timestamp(d.stack.Changed()),
+		"logGroupName":              d.stack.LogGroup(),
+		"headNode.instanceId":       d.stack.HeadNode(),
+		"headNode.instanceType":     d.head.Type,
+		"headNode.launchTime":       timestamp(d.head.LaunchTime),
+		"headNode.state":            d.head.State,
+		"headNode.privateIpAddress": cmp.Or(d.head.PrivateIP, d.stack.HeadNodeAddress()),
+		"headNode.publicIpAddress":  d.head.PublicIP,
 	}
-	pools := loginnodes.Names(o.config)
-	seen, err := o.sight(ctx, len(pools) > 0)
-	if awserr.Transient(err) && o.outage.faults < lookupRetries && !o.hurried() {
-		return err
+	if d.config != nil {
+		sum := sha256.Sum256(d.config.JSON())
+		data["ConfigSha256"] = hex.EncodeToString(sum[:])
 	}
-	if err != nil {
-		o.Log.WarnContext(ctx, "some attributes are left empty", "error", o.secrets.Hide(err.Error()))
+	for i, pool := range loginnodes.Names(d.config) {
+		data[properties.PoolAddress(i)] = d.addresses[pool]
 	}
-	region, name := target.Identity.Place()
-	sum := sha256.Sum256(o.config.JSON())
-	reply.Data = map[string]string{
-		"ConfigJsonS3Url":           keys.JSON.String(),
-		"ConfigYamlS3Url":           keys.YAML.String(),
-		"ConfigSha256":              hex.EncodeToString(sum[:]),
-		"clusterName":               name,
-		"clusterStatus":             clusterStatus(seen.stack.Status),
-		"cloudformationStackArn":    target.StackID,
-		"cloudFormationStackStatus": string(seen.stack.Status),
-		"computeFleetStatus":        string(seen.fleet),
-		"region":                    region,
-		"version":                   seen.stack.Version(),
-		"creationTime":              timestamp(seen.stack.Created),
-		"lastUpdatedTime":           timestamp(seen.stack.Changed()),
-		"logGroupName":              seen.stack.LogGroup(),
-		"headNode.instanceId":       seen.stack.HeadNode(),
-		"headNode.instanceType":     seen.head.Type,
-		"headNode.launchTime":       timestamp(seen.head.LaunchTime),
-		"headNode.state":            seen.head.State,
-		"headNode.privateIpAddress": cmp.Or(seen.head.PrivateIP, seen.stack.HeadNodeAddress()),
-		"headNode.publicIpAddress":  seen.head.PublicIP,
-		"loginNodes.address":        "",
+	data["loginNodes.address"] = data[properties.PoolAddress(0)]
+	for _, name := range properties.Attributes(d.templatePools) {
+		if _, known := data[name]; !known {
+			data[name] = ""
+		}
 	}
-	for i, pool := range pools {
-		reply.Data[fmt.Sprintf("loginNodes.%d.address", i)] = seen.addresses[pool]
-		reply.Data["loginNodes.address"] = seen.addresses[pools[0]]
-	}
-	addFindings(o.event, reply, o.record.Findings)
-	return nil
-}
-
-func (o *Operation) sight(ctx context.Context, withLogins bool) (seen sighting, err error) {
-	ctx, cancel := clock.Share(ctx, lookupTime)
-	defer cancel()
-	s, err := o.describe(ctx, o.record.Target.StackID)
-	if s = cmp.Or(s, o.watched); s == nil || s.ID != o.record.Target.StackID {
-		return seen, err
-	}
-	seen.stack = *s
-	cfg := o.in(s.Region())
-	lookupErr := parallel.Do(
-		func() (err error) {
-			if s.HeadNode() != "" {
-				seen.head, err = nodes.New(ec2.NewFromConfig(cfg)).Describe(ctx, s.HeadNode())
-			}
-			return err
-		},
-		func() error {
-			b, err := o.builder(s.Region())
-			if err != nil {
-				return err
-			}
-			status, err := b.Fleet(ctx, s)
-			if err == nil {
-				seen.fleet = status
-			}
-			return err
-		},
-		func() (err error) {
-			if withLogins {
-				seen.addresses, err = loginnodes.New(cfg).Addresses(ctx, s)
-			}
-			return err
-		},
-	)
-	return seen, cmp.Or(err, lookupErr)
+	return data
 }
 
 // addFindings keeps as many as the reply has room for. They are ordered by severity.

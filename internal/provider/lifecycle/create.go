@@ -3,76 +3,45 @@ package lifecycle
 import (
 	"context"
 
-	"clusterform/internal/aws/customresource"
-	"clusterform/internal/builder"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/parallel"
-	"clusterform/internal/provider/copies"
 	"clusterform/internal/provider/records"
 )
 
 var errDeletedMeanwhile = diagnosis.Problem{Cause: "The resource was deleted while it was being created."}
 
-// create starts a new cluster's stack.
-func (o *Operation) create(ctx context.Context, at subject) error {
-	target := records.Target{Identity: tags.NewIdentity(at.region, at.name, o.token), New: true}
-	if o.record.Target.Adopted {
-		return diagnosis.Problem{Cause: "Cluster " + at.name + " was deleted while it was being adopted.", Advice: "Deploy again to create a new one."}
+// create plans a new cluster's stack, and claims its submission.
+func (p *preparer) create(ctx context.Context, at subject) (result, error) {
+	if p.record().Target.Adopted {
+		return fail(diagnosis.Problem{Cause: "Cluster " + at.name + " was deleted while it was being adopted.", Advice: "Deploy again to create a new one."}), nil
 	}
-	keys, wanted, err := o.wantedCopies(ctx, target)
-	if err != nil {
-		return err
+	next := intent{
+		target: records.Target{Identity: tags.NewIdentity(at.region, at.name, p.token()), New: true},
+		update: records.Update{Reach: records.Replacement},
 	}
-	var (
-		plan    *builder.Plan
-		present []copies.Copy
-	)
 	if err := parallel.Do(
-		func() (err error) { plan, err = o.plan(ctx, at, nil); return err },
-		func() (err error) { present, err = o.copies.Read(ctx, keys.List()); return err },
+		func() (err error) { next.plan, err = p.plan(ctx, at, nil); return err },
+		func() (err error) { next.present, err = p.copies.read(ctx, next.target); return err },
 	); err != nil {
-		return err
+		return wait, err
 	}
-	if err := o.begin(ctx, target, plan, present, records.Submission{Stamped: plan.Stamped}); err != nil {
-		return err
+	if err := p.checkFindings(next.plan); err != nil {
+		return wait, err
 	}
-	if err := o.copies.Write(ctx, wanted, present); err != nil {
-		return err
-	}
-	return o.submit(ctx, plan)
+	return p.submitter.claim(ctx, next, records.Submission{})
 }
 
-// announce writes the records of a stack that has just been created, and reports whether a Delete has overtaken its
-// Create. That Delete writes its mark and then looks for the stack, and this does the reverse, so one sees the other.
-func (o *Operation) announce(ctx context.Context) (overtaken bool, err error) {
-	if o.announced {
-		return false, nil
+// follow takes up a stack that the request has created in another invocation or attempt.
+func (p *preparer) follow(ctx context.Context, found subject) error {
+	err := p.ledger.save(ctx, func(r *records.Request) {
+		r.Target = records.Target{Identity: found.identity(), StackID: found.stack.ID, New: true}
+	})
+	if err == nil {
+		err = p.register(ctx, records.Update{Reach: records.Replacement})
 	}
-	target := o.record.Target
-	region, _ := target.Identity.Place()
-	var resource records.Resource
-	err = parallel.Do(
-		func() error {
-			_, err := o.records.Cluster(target.StackID).Modify(ctx, func(c *records.Cluster) {
-				if c.Identity == "" {
-					c.Owner, c.Identity, c.Retain = o.owner, target.Identity, o.retains(*c)
-					o.rememberDisplaced(c)
-				}
-			})
-			return err
-		},
-		func() (err error) {
-			if o.event.RequestType == customresource.Create {
-				resource, err = o.records.Resource(o.owner).Modify(ctx, func(r *records.Resource) { r.Region = region })
-			}
-			return err
-		},
-	)
-	if err == nil && !resource.Deleted.IsZero() {
-		err = o.readParent(ctx, o.home())
-		overtaken = err == nil && (resource.Deleted.After(o.record.Started) || o.parent.rollingBack)
+	if err == nil {
+		p.ledger.note(func(r *records.Request) { r.Submission = records.Submission{Claimed: p.Clock.Now(), Confirmed: true} })
 	}
-	o.announced = err == nil && !overtaken
-	return overtaken, err
+	return err
 }

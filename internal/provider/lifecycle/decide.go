@@ -7,75 +7,79 @@ import (
 	"clusterform/internal/aws/stack"
 )
 
-// standing is what a stack is to a request.
-type standing int
-
-const (
-	// foreign is a stack that the resource may not touch without adopting it.
-	foreign standing = iota
-	// leftover is one that an earlier request of the resource created, and that never became the resource's cluster.
-	leftover
-	// held is the resource's cluster.
-	held
-	// adopted is one that this very request has taken over.
-	adopted
-	// created is one that this very request has created.
-	created
-)
-
-// situation is all that the choice of a request's next action depends on.
+// situation is all that the choice of what to do with a stack depends on, in the Preparing and Locating phases.
 type situation struct {
 	request string
 	// status is empty if there is no stack.
-	status   types.StackStatus
-	standing standing
-	mayAdopt bool
+	status    types.StackStatus
+	ownership ownership
+
+	rollback, mayAdopt, mustAdopt bool
 	// continued says that the request has used its one continuation of a failed rollback.
 	continued bool
-}
 
-type action string
+	// These are a Delete's. unreadable says that a record of the cluster cannot be read.
+	retain, force, protected, unreadable bool
+}
 
 const (
 	actCreate           action = "create"
-	actFollow           action = "follow"
 	actAdopt            action = "adopt"
 	actUpdate           action = "update"
-	actWait             action = "wait"
 	actContinueRollback action = "continue the rollback"
-	// actClear deletes a stack whose create was rolled back. It holds nothing but its name.
-	actClear        action = "clear"
-	actDelete       action = "delete"
-	actLeave        action = "leave alone"
-	actRefuseName   action = "refuse: name taken"
-	actRefuseStatus action = "refuse: status"
+	// actClear deletes a stack whose create has failed, to free its name.
+	actClear         action = "clear"
+	actDelete        action = "delete"
+	actRelease       action = "retain and release"
+	actRefuseName    action = "refuse: name taken"
+	actRefuseStatus  action = "refuse: status"
+	actRefuseMissing action = "refuse: nothing to adopt"
 )
+
+func statusOf(s *stack.Stack) types.StackStatus {
+	if s == nil {
+		return ""
+	}
+	return s.Status
+}
 
 // decide chooses what a request does next with the stack that it has found.
 func decide(at situation) action {
 	s := &stack.Stack{Status: at.status}
+	gone := at.status == "" || s.Gone()
 	switch {
 	case at.request == customresource.Delete:
-		return decideDelete(at, s)
-	case at.status == "" || s.Gone():
+		return decideDelete(at, s, gone)
+	case at.rollback && (gone || at.ownership != owned || at.status == types.StackStatusRollbackComplete):
+		// A rollback never builds or adopts a cluster.
+		return actLeave
+	case gone && at.mustAdopt:
+		return actRefuseMissing
+	case gone:
 		return actCreate
-	case at.standing == created:
+	case at.ownership == created:
 		return actFollow
 	case at.status == types.StackStatusDeleteInProgress:
 		return actWait
-	case at.standing == held || at.standing == adopted:
+	case at.ownership == owned || at.ownership == adopted:
 		return decideOwn(at, s)
-	case at.standing == leftover && at.status == types.StackStatusRollbackInProgress:
+	case at.ownership != foreign && at.status == types.StackStatusRollbackInProgress:
 		return actWait
-	case at.standing == leftover && at.status == types.StackStatusRollbackComplete:
+	case at.ownership != foreign && at.status == types.StackStatusRollbackComplete:
 		return actClear
+	case at.ownership == retried:
+		return decideRetried(s)
 	case !at.mayAdopt:
 		return actRefuseName
-	case s.Updatable() || s.Busy() || at.status == types.StackStatusUpdateRollbackFailed:
+	case adoptable(s):
 		return actAdopt
 	default:
 		return actRefuseStatus
 	}
+}
+
+func adoptable(s *stack.Stack) bool {
+	return s.Updatable() || s.Busy() || s.Status == types.StackStatusUpdateRollbackFailed
 }
 
 func decideOwn(at situation, s *stack.Stack) action {
@@ -86,7 +90,18 @@ func decideOwn(at situation, s *stack.Stack) action {
 		return actWait
 	case at.status == types.StackStatusUpdateRollbackFailed && !at.continued:
 		return actContinueRollback
-	case at.status == types.StackStatusRollbackComplete && at.standing == held:
+	case at.status == types.StackStatusRollbackComplete && at.ownership == owned:
+		return actClear
+	default:
+		return actRefuseStatus
+	}
+}
+
+func decideRetried(s *stack.Stack) action {
+	switch {
+	case s.Updatable() || s.Busy():
+		return actFollow
+	case s.Status == types.StackStatusCreateFailed:
 		return actClear
 	default:
 		return actRefuseStatus
@@ -94,11 +109,17 @@ func decideOwn(at situation, s *stack.Stack) action {
 }
 
 // decideDelete goes on even when the stack is gone, since its nodes and copies may not be.
-func decideDelete(at situation, s *stack.Stack) action {
+func decideDelete(at situation, s *stack.Stack, gone bool) action {
 	switch {
-	case at.standing != held:
+	case at.unreadable && (!at.force || !gone):
+		return actFailRecord
+	case at.unreadable && at.status != "" && !at.retain:
+		return actDelete
+	case at.unreadable || at.ownership != owned:
 		return actLeave
-	case s.Changing():
+	case at.retain:
+		return actRelease
+	case s.Changing() && !at.protected:
 		return actWait
 	default:
 		return actDelete
@@ -120,8 +141,8 @@ const (
 	deleted
 )
 
-// judge reads the status that a create, or else an update, has given its stack.
-func judge(create bool, status types.StackStatus) progress {
+// progressOf reads the status that a create, or else an update, has given its stack.
+func progressOf(create bool, status types.StackStatus) progress {
 	s := &stack.Stack{Status: status}
 	switch {
 	case status == types.StackStatusDeleteInProgress || status == types.StackStatusDeleteFailed || s.Gone():
@@ -145,3 +166,6 @@ func judge(create bool, status types.StackStatus) progress {
 		return failed
 	}
 }
+
+// isDeleted reports a stack that is gone, or on its way.
+func isDeleted(s *stack.Stack) bool { return s == nil || progressOf(false, s.Status) == deleted }

@@ -52,18 +52,18 @@ func TestDecideCoversEveryStatus(t *testing.T) {
 			t.Fatalf("no row for %s", s)
 		}
 		for at, action := range map[situation]action{
-			{request: customresource.Create, status: s}:                 want.create,
-			{request: customresource.Create, status: s, mayAdopt: true}: want.adopt,
-			{request: customresource.Update, status: s}:                 want.create,
-			{request: customresource.Update, status: s, standing: held}: want.update,
-			{request: customresource.Delete, status: s, standing: held}: want.delete,
-			{request: customresource.Delete, status: s, mayAdopt: true}: actLeave,
+			{request: customresource.Create, status: s}:                   want.create,
+			{request: customresource.Create, status: s, mayAdopt: true}:   want.adopt,
+			{request: customresource.Update, status: s}:                   want.create,
+			{request: customresource.Update, status: s, ownership: owned}: want.update,
+			{request: customresource.Delete, status: s, ownership: owned}: want.delete,
+			{request: customresource.Delete, status: s, mayAdopt: true}:   actLeave,
 		} {
 			if got := decide(at); got != action {
 				t.Errorf("%+v: got %q, want %q", at, got, action)
 			}
 		}
-		if create, update := judge(true, s), judge(false, s); create != want.afterCreate || update != want.afterUpdate {
+		if create, update := progressOf(true, s), progressOf(false, s); create != want.afterCreate || update != want.afterUpdate {
 			t.Errorf("%s is judged %v after a create and %v after an update, want %v and %v", s, create, update, want.afterCreate, want.afterUpdate)
 		}
 	}
@@ -72,14 +72,14 @@ func TestDecideCoversEveryStatus(t *testing.T) {
 func TestDecideByHistory(t *testing.T) {
 	for at, want := range map[situation]action{
 		{request: customresource.Create}: actCreate,
-		{request: customresource.Create, status: "CREATE_IN_PROGRESS", standing: created}:                   actFollow,
-		{request: customresource.Create, status: "CREATE_COMPLETE", standing: adopted}:                      actUpdate,
-		{request: customresource.Create, status: "ROLLBACK_COMPLETE", standing: adopted}:                    actRefuseStatus,
-		{request: customresource.Update, status: "UPDATE_ROLLBACK_FAILED", standing: held, continued: true}: actRefuseStatus,
-		{request: customresource.Update, status: "ROLLBACK_IN_PROGRESS", standing: leftover}:                actWait,
-		{request: customresource.Update, status: "ROLLBACK_COMPLETE", standing: leftover}:                   actClear,
-		{request: customresource.Update, status: "CREATE_COMPLETE", standing: leftover}:                     actRefuseName,
-		{request: customresource.Delete, standing: held}:                                                    actDelete,
+		{request: customresource.Create, status: "CREATE_IN_PROGRESS", ownership: created}:                    actFollow,
+		{request: customresource.Create, status: "CREATE_COMPLETE", ownership: adopted}:                       actUpdate,
+		{request: customresource.Create, status: "ROLLBACK_COMPLETE", ownership: adopted}:                     actRefuseStatus,
+		{request: customresource.Update, status: "UPDATE_ROLLBACK_FAILED", ownership: owned, continued: true}: actRefuseStatus,
+		{request: customresource.Update, status: "ROLLBACK_IN_PROGRESS", ownership: leftover}:                 actWait,
+		{request: customresource.Update, status: "ROLLBACK_COMPLETE", ownership: leftover}:                    actClear,
+		{request: customresource.Update, status: "CREATE_COMPLETE", ownership: leftover}:                      actRefuseName,
+		{request: customresource.Delete, ownership: owned}:                                                    actDelete,
 	} {
 		if got := decide(at); got != want {
 			t.Errorf("%+v: got %q, want %q", at, got, want)

@@ -10,172 +10,199 @@ import (
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/cluster/teardown"
-	"clusterform/internal/document"
-	"clusterform/internal/provider/copies"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
-// delete needs no config, and bears with properties that failed a Create.
-func (o *Operation) delete(ctx context.Context) error {
-	if o.record.Target.StackID == "" {
-		return o.chooseWhatToDelete(ctx)
-	}
-	target := o.record.Target
-	if err := o.tearDown(ctx, target.StackID); err != nil {
-		return err
-	}
-	cluster, err := o.records.Cluster(target.StackID).Load(ctx)
-	if err != nil {
-		return err
-	}
-	withdrawal := copies.Withdrawal{Cluster: target.Identity, Held: cluster.Copies}
-	region, _ := target.Identity.Place()
-	if keys, err := o.props.Keys(o.Bucket, region); err == nil && !o.malformed() {
-		withdrawal.Tried = keys.List()
-	}
-	if err := o.withdrawCopies(ctx, withdrawal, cluster); err != nil {
-		return fmt.Errorf("the cluster is deleted, but not its copies: %w", err)
-	}
-	return o.conclude(ctx, records.Verdict{Notice: o.leftBehind(ctx)})
+const forceAdvice = "With ForceDelete: true, a Delete succeeds once the cluster is gone."
+
+// deleter is the Locating and Deleting phases. They need no config, and put up with properties that failed a Create.
+type deleter struct {
+	*request
+	copies   *copyTransaction
+	deletion *teardown.Deletion
 }
 
-// chooseWhatToDelete sets the target, or ends a request that has nothing to delete.
-func (o *Operation) chooseWhatToDelete(ctx context.Context) error {
-	found, keep, err := o.deletionSubject(ctx)
+// locateStep sets the target, or ends a request that has nothing to delete.
+func (d *deleter) locateStep(ctx context.Context) (result, error) {
+	found, err := d.observe(ctx)
 	if err != nil {
-		return err
+		return wait, err
 	}
-	o.watched = found.stack
-	next := decide(o.situation(found))
-	if next == actLeave {
-		o.Log.InfoContext(ctx, "the resource owns no cluster to delete")
-		return o.conclude(ctx, records.Verdict{})
+	at := situation{
+		request: d.event.RequestType, status: statusOf(found.stack), force: d.props.ForceDelete,
+		protected: found.stack != nil && found.stack.Protected, retain: d.retains(found.cluster),
 	}
-	stackID := o.event.PhysicalResourceID
+	var notice string
+	if found.ownership == owned && found.unreadable == nil {
+		if notice, err = d.observeClaims(ctx, &found, &at); err != nil {
+			return wait, err
+		}
+	}
+	at.ownership, at.unreadable, d.waitingFor = found.ownership, found.unreadable != nil, found.stack
+	target := records.Target{Identity: found.identity(), StackID: d.event.PhysicalResourceID}
 	if found.stack != nil {
-		stackID = found.stack.ID
+		target.StackID = found.stack.ID
 	}
-	if keep = keep || o.retains(found.cluster); !keep && found.cluster.AdoptedBy != "" {
-		if keep, err = o.parentUndoes(ctx); err != nil {
-			return err
-		}
-	}
+	next := decide(at)
+	d.Log.InfoContext(ctx, "decided", "action", next, "cluster", found.name, "region", found.region, "status", at.status)
 	switch {
-	case keep:
-		if err := o.release(ctx, stackID); err != nil {
-			return err
-		}
-		o.Log.InfoContext(ctx, "retained the cluster and its copies", "stack", stackID)
-		return o.conclude(ctx, records.Verdict{})
-	case next == actWait && !found.stack.Protected:
-		o.Log.InfoContext(ctx, "waiting for another operation", "status", found.stack.Status)
-		return o.wait(ctx)
-	case !found.stack.Gone():
-		if _, err := o.deployedConfig(ctx, found.stack); err != nil {
-			return err
-		}
+	case next == actFailRecord:
+		return wait, found.unreadable
+	case next == actLeave && at.unreadable:
+		return finish(records.Verdict{Notice: d.leftRecord(found.unreadable)}), nil
+	case next == actLeave:
+		return finish(records.Verdict{Notice: notice}), nil
+	case next == actRelease:
+		return finish(records.Verdict{}), d.release(ctx, target.StackID, true)
+	case next == actWait:
+		return wait, nil
+	case found.stack.Gone():
+		d.ledger.note(func(r *records.Request) { r.Target = target })
+		return proceed, nil
 	}
-	return o.commit(ctx, func(r *records.Request) { r.Target = records.Target{Identity: found.identity(), StackID: stackID} })
+	if err := d.config.hideRunning(ctx, found.stack); err != nil {
+		return wait, err
+	}
+	d.config.release()
+	return proceed, d.ledger.save(ctx, func(r *records.Request) { r.Target = target })
 }
 
-// deletionSubject finds the cluster that a Delete's id stands for. keep says that it may only be released.
-func (o *Operation) deletionSubject(ctx context.Context) (found subject, keep bool, err error) {
-	id := parsePhysicalID(o.event.PhysicalResourceID)
-	switch {
-	case id.kind == ofStack:
-		found, err = o.byID(ctx, o.event.PhysicalResourceID)
-		return found, false, err
-	case id.kind == madeNothing, id.kind == invented && o.malformed():
-		return subject{}, false, nil
-	case id.kind == invented && o.props.DeletionPolicy != properties.Retain:
+// observe finds the cluster that the Delete's id stands for.
+func (d *deleter) observe(ctx context.Context) (subject, error) {
+	var markErr error
+	if parsePhysicalID(d.event.PhysicalResourceID).kind == invented {
+		if d.invalid != nil {
+			return subject{}, nil
+		}
 		// The Create may still be running, and finds this mark if it has not started the stack yet.
-		if _, err := o.records.Resource(o.owner).Modify(ctx, func(r *records.Resource) { r.Deleted = o.record.Started }); err != nil {
-			return subject{}, false, err
+		if d.props.DeletionPolicy != properties.Retain {
+			_, markErr = d.resourceFile().Modify(ctx, func(r *records.Resource) { r.Deleted = d.record().Started })
 		}
 	}
-	return o.withoutStackID(ctx, id, o.props)
+	if err := unlessPermanent(markErr); err != nil {
+		return subject{}, err
+	}
+	found, err := d.byPhysicalID(ctx, d.props)
+	found.unreadable = cmp.Or(found.unreadable, markErr)
+	return found, err
 }
 
-// withoutStackID finds the resource's cluster by name and tags, for an id that is no stack's. adopted says that the
-// Create behind that id did not create it.
-func (o *Operation) withoutStackID(ctx context.Context, id physicalID, props properties.Properties) (found subject, adopted bool, err error) {
-	var resource records.Resource
-	if id.kind == invented {
-		if resource, err = o.records.Resource(o.owner).Load(ctx); err != nil {
-			return subject{}, false, err
+// observeClaims looks for a reason, beyond the properties, to keep a cluster that seems to be the resource's.
+func (d *deleter) observeClaims(ctx context.Context, found *subject, at *situation) (notice string, err error) {
+	shared, err := d.sharedOwner(ctx, *found)
+	if isPermanent(err) && !at.retain {
+		found.unreadable = err
+	}
+	if err := unlessPermanent(err); err != nil {
+		return "", err
+	}
+	if shared.Owner != (tags.Owner{}) && shared.Owner != d.owner() {
+		found.ownership = foreign
+		return fmt.Sprintf("Cluster %s was not deleted, since %s has adopted it.", found.name, shared.Owner), nil
+	}
+	kind, isAdopted := parsePhysicalID(d.event.PhysicalResourceID).kind, found.cluster.AdoptedBy != ""
+	// A Create that failed, or was cancelled, has not made what it adopted.
+	if at.retain = at.retain || isAdopted && kind != ofStack; at.retain {
+		return "", nil
+	}
+	if id := found.cluster.RetainedFor; id != "" {
+		successor, err := d.byID(ctx, id)
+		if at.retain = successor.unreadable != nil || successor.ownership == owned && !successor.stack.Gone(); err != nil || at.retain {
+			return "", err
 		}
-		id.region, id.name = o.lastRegion(ctx, props, resource), props.ClusterName
 	}
-	if id.region == "" || id.name == "" {
-		return subject{}, false, nil
+	if !isAdopted && kind != invented {
+		return "", nil
 	}
-	if found, err = o.byName(ctx, id.region, id.name); err != nil {
-		return subject{}, false, err
+	undoes, began, err := d.parent.undoesAddition(ctx)
+	if at.retain = undoes && isAdopted; undoes && !isAdopted && found.stack.Created.Before(began) {
+		found.ownership = foreign
 	}
-	made := tags.RequestOf(found.stack) == id.token || found.cluster.AdoptedBy == id.token
-	if found.standing = foreign; o.owns(found) && (id.kind == invented || made) && (found.stack.ID != resource.Disowned || found.cluster.AdoptedBy != "") {
-		found.standing = held
-	}
-	return found, found.cluster.AdoptedBy != "", nil
+	return "", err
 }
 
-// lastRegion returns the region that a Create with these properties used, or "" if it cannot have got that far.
-func (o *Operation) lastRegion(ctx context.Context, props properties.Properties, resource records.Resource) string {
-	var (
-		config *document.Node
-		err    error
-	)
-	if !props.Source.InS3() {
-		config, err = props.Source.Config(nil)
-	} else if known := cmp.Or(props.Region, resource.Region); known != "" {
-		return known
-	} else if object, _, fetchErr := o.objects.Get(ctx, props.Source.Object, props.Source.Version); fetchErr == nil {
-		config, _ = props.Source.Config(object.Body)
+// step is the Deleting phase.
+func (d *deleter) step(ctx context.Context) (result, error) {
+	target := d.record().Target
+	if done, err := d.tearDown(ctx, target.StackID); !done {
+		return wait, err
 	}
-	if err != nil {
-		return ""
+	// With ForceDelete, what cannot be removed now is reported.
+	spared := func(err error) bool { return d.props.ForceDelete && (isPermanent(err) || d.hurried()) }
+	notices := []string{d.leftResources(ctx)}
+	cluster, err := d.account.records.Cluster(target.StackID).Load(ctx)
+	if err != nil && !spared(err) {
+		return d.failAfterDelete("its record cannot be read", err)
+	} else if err != nil {
+		notices = append(notices, d.leftRecord(err))
 	}
-	region, _ := props.RegionOf(config, o.AWS.Region)
-	return region
+	keys, err := d.copies.remove(ctx, target, cluster)
+	if err != nil && !spared(err) {
+		return d.failAfterDelete("not its copies", err)
+	} else if err != nil {
+		notices = append(notices, fmt.Sprintf("The forced delete may have left the copies %s: %s", keys, shorten(d.problem(err).Error())))
+	}
+	return finish(records.Verdict{Notice: diagnosis.Sentences(notices...)}), nil
 }
 
-// formerProperties are those that an Update's physical id was issued for, as far as they are known.
-func (o *Operation) formerProperties() properties.Properties {
-	if former, err := properties.Parse(o.event.OldResourceProperties); err == nil {
-		return former
+func (d *deleter) failAfterDelete(but string, err error) (result, error) {
+	if err = fmt.Errorf("the cluster is deleted, but %s: %w", but, err); !isPermanent(err) {
+		return wait, err
 	}
-	return o.props
+	problem := d.problem(err)
+	problem.Advice = diagnosis.Sentences(problem.Advice, forceAdvice)
+	return fail(problem), nil
 }
 
-// tearDown returns nil once a stack and its compute nodes are gone.
-func (o *Operation) tearDown(ctx context.Context, stackID string) error {
-	id, _ := stack.ParseID(stackID)
-	if o.deletion == nil {
-		options := teardown.Options{
-			Token: o.token, Force: o.props.ForceDelete, Poll: o.Poll, Clock: o.Clock, Log: o.Log, Diagnosis: o.diagnosis(id.Region),
-			OnEvent: func(e stack.Event) { o.logEvent(ctx, e) },
-		}
-		if !options.Force {
-			options.ForceAdvice = "Clusterform does that itself if the resource has ForceDelete: true, which a parent that is DELETE_FAILED can no longer be given."
-		}
-		o.deletion = teardown.New(o.in(id.Region), stackID, options)
-	}
-	done, err := o.deletion.Step(ctx, o.hurried())
-	if o.watched = cmp.Or(o.deletion.Stack, o.watched); err == nil && !done {
-		return errWait
-	}
-	return err
+func (d *deleter) leftRecord(err error) string {
+	return "The forced delete left a record that it cannot use, and any copies that only that names: " + shorten(d.problem(err).Cause)
 }
 
-func (o *Operation) leftBehind(ctx context.Context) string {
+func (d *deleter) leftResources(ctx context.Context) string {
 	var left []string
-	for _, r := range o.deletion.LeftBehind(ctx) {
-		o.Log.WarnContext(ctx, "left behind", "resource", r.LogicalID, "type", r.Type, "id", r.PhysicalID)
+	for _, r := range d.deletion.LeftBehind(ctx) {
+		d.Log.WarnContext(ctx, "left behind", "resource", r.LogicalID, "type", r.Type, "id", r.PhysicalID)
 		left = append(left, fmt.Sprintf("%s (%s) %s", r.LogicalID, r.Type, r.PhysicalID))
 	}
 	if left == nil {
 		return ""
 	}
 	return diagnosis.Sentences("The forced delete left these resources behind: "+strings.Join(left, ", "), "Delete them by hand")
+}
+
+// giveUp releases a cluster that a request adopted, or deletes one that it created, when no Delete will come for it.
+func (d *deleter) giveUp(ctx context.Context, target records.Target) (done bool, err error) {
+	switch {
+	case target.Adopted:
+		return true, d.release(ctx, target.StackID, false)
+	case !target.New:
+		return true, nil
+	case target.StackID == "":
+		// The call that created it may have had no answer.
+		s, err := d.account.stackOf(ctx, target)
+		if s == nil || tags.IdentityOf(s) != target.Identity {
+			return true, err
+		}
+		target.StackID = s.ID
+	}
+	return d.tearDown(ctx, target.StackID)
+}
+
+// tearDown is done once a stack and its compute nodes are gone.
+func (d *deleter) tearDown(ctx context.Context, stackID string) (done bool, err error) {
+	if d.deletion == nil {
+		id, _ := stack.ParseID(stackID)
+		options := teardown.Options{
+			Token: d.token(), Force: d.props.ForceDelete, Poll: d.Poll, Clock: d.Clock, Log: d.Log, Diagnosis: d.diagnosis(id.Region),
+			OnEvent: func(e stack.Event) { d.logEvent(ctx, e) },
+		}
+		if !options.Force {
+			options.ForceAdvice = "Clusterform does that itself if the resource has ForceDelete: true, which a parent that is DELETE_FAILED can no longer be given."
+		}
+		d.deletion = teardown.New(d.account.in(id.Region), stackID, options)
+	}
+	done, err = d.deletion.Step(ctx, d.hurried())
+	d.waitingFor = cmp.Or(d.deletion.Stack, d.waitingFor)
+	return done && err == nil, err
 }

@@ -3,156 +3,121 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
-	"clusterform/internal/cluster/diagnosis"
-	"clusterform/internal/cluster/tags"
+	"clusterform/internal/document"
 	"clusterform/internal/parallel"
+	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
-// subject is the stack that a request has to do with, or the place for one.
-type subject struct {
-	region, name string
-	// stack is nil if there is none.
-	stack    *stack.Stack
-	cluster  records.Cluster
-	standing standing
-}
-
-func (s subject) owner() tags.Owner { return cmp.Or(s.cluster.Owner, tags.OwnerOf(s.stack)) }
-
-func (s subject) identity() tags.Identity {
-	if s.stack == nil {
-		return s.cluster.Identity
-	}
-	return tags.IdentityOf(s.stack)
-}
-
-func (o *Operation) owns(s subject) bool { return s.owner() == o.owner && !s.cluster.Released }
-
-// ownedElsewhere reports whether another resource has the cluster, and has not let it go.
-func (o *Operation) ownedElsewhere(s subject) bool {
-	return s.owner() != (tags.Owner{}) && s.owner() != o.owner && !s.cluster.Released
-}
-
-func (o *Operation) situation(s subject) situation {
-	at := situation{request: o.event.RequestType, standing: s.standing, mayAdopt: o.props.AdoptExisting, continued: o.record.ContinuedRollback}
-	if s.stack != nil {
-		at.status = s.stack.Status
-	}
-	return at
-}
-
-// byID looks at the stack that an id names, and at no other of its name.
-func (o *Operation) byID(ctx context.Context, stackID string) (subject, error) {
+// byID looks at the stack that an id names, and at no other of its name. An unreadable record is no error here.
+func (r *request) byID(ctx context.Context, stackID string) (subject, error) {
 	id, _ := stack.ParseID(stackID)
-	found, stacks := subject{region: id.Region, name: id.Name}, o.stacks(id.Region)
+	found := subject{region: id.Region, name: id.Name}
 	err := parallel.Do(
-		func() (err error) { found.stack, err = stacks.Describe(ctx, stackID); return err },
-		func() (err error) { found.cluster, err = o.records.Cluster(stackID).Load(ctx); return err },
+		func() (err error) { found.stack, err = r.account.describe(ctx, stackID); return err },
+		func() error {
+			found.cluster, found.unreadable = r.account.records.Cluster(stackID).Load(ctx)
+			return unlessPermanent(found.unreadable)
+		},
 	)
-	if o.owns(found) {
-		found.standing = held
-	}
-	return o.asThisRequestLeftIt(found), err
+	found.ownership = ownershipOf(found, r.owner(), r.token(), owned)
+	return found, err
 }
 
-// byName looks at the living stack of a name. It reads the parent meanwhile, which a create needs next.
-func (o *Operation) byName(ctx context.Context, region, name string) (subject, error) {
-	found, stacks, home := subject{region: region, name: name}, o.stacks(region), o.home()
-	err := parallel.Do(
-		func() (err error) { found.stack, err = stacks.Describe(ctx, name); return err },
-		func() error { return o.readParent(ctx, home) },
-	)
-	if err != nil || found.stack == nil {
+// byName is byID for the living stack of a name.
+func (r *request) byName(ctx context.Context, region, name string) (found subject, err error) {
+	found = subject{region: region, name: name}
+	if found.stack, err = r.account.stacks(region).Describe(ctx, name); found.stack == nil {
 		return found, err
 	}
-	if found.cluster, err = o.records.Cluster(found.stack.ID).Load(ctx); o.owns(found) && o.event.RequestType == customresource.Update {
-		found.standing = leftover
+	found.cluster, found.unreadable = r.account.records.Cluster(found.stack.ID).Load(ctx)
+	older := foreign
+	if r.is(customresource.Update) {
+		older = leftover
 	}
-	return o.asThisRequestLeftIt(found), err
+	found.ownership = ownershipOf(found, r.owner(), r.token(), older)
+	return found, unlessPermanent(found.unreadable)
 }
 
-func (o *Operation) asThisRequestLeftIt(s subject) subject {
+// byPhysicalID returns the cluster that the event's id stands for, given the properties that it was issued for.
+// Its ownership is foreign if there is none.
+func (r *request) byPhysicalID(ctx context.Context, props properties.Properties) (subject, error) {
+	id := parsePhysicalID(r.event.PhysicalResourceID)
+	var (
+		resource   records.Resource
+		unreadable error
+	)
 	switch {
-	case tags.RequestOf(s.stack) == o.token:
-		s.standing = created
-	case s.cluster.AdoptedBy == o.token && o.owns(s):
-		s.standing = adopted
-	}
-	return s
-}
-
-// locate reads the config, and finds the stack that a Create or an Update is to bring in line with it.
-func (o *Operation) locate(ctx context.Context) (subject, error) {
-	current, err := o.current(ctx)
-	if err == nil {
-		err = o.readConfig(ctx, current.cluster)
-	}
-	if err != nil {
-		return subject{}, err
-	}
-	region, err := o.props.RegionOf(o.config, o.AWS.Region)
-	if err == nil {
-		_, err = o.props.Keys(o.Bucket, region)
-	}
-	if err != nil {
-		return subject{}, mistake{err}
-	}
-	name := o.props.ClusterName
-	switch {
-	case current.name == "":
-	case current.name != name || current.region != region:
-		return o.replacement(ctx, current, region, name)
-	case !current.stack.Gone():
-		return current, nil
-	}
-	return o.byName(ctx, region, name)
-}
-
-// current returns the cluster that an Update's id stands for. It is zero if there has never been one.
-func (o *Operation) current(ctx context.Context) (subject, error) {
-	if o.event.RequestType != customresource.Update {
+	case id.kind == ofStack:
+		return r.byID(ctx, r.event.PhysicalResourceID)
+	case id.kind == madeNothing:
 		return subject{}, nil
-	}
-	if err := o.readParent(ctx, o.home()); err != nil {
-		return subject{}, err
-	}
-	if o.record.Rollback == nil {
-		o.record.Rollback = &o.parent.rollingBack
-	}
-	id := parsePhysicalID(o.event.PhysicalResourceID)
-	switch id.kind {
-	case ofStack:
-		return o.byID(ctx, o.event.PhysicalResourceID)
-	case madeNothing:
-		return subject{}, nil
-	}
-	found, _, err := o.withoutStackID(ctx, id, o.formerProperties())
-	if err != nil || found.standing != held {
-		return subject{}, err
-	}
-	return found, nil
-}
-
-// replacement returns the place of a cluster with a new name or region.
-func (o *Operation) replacement(ctx context.Context, current subject, region, name string) (subject, error) {
-	// Going back to the cluster that the current one replaced, while that still stands, erases nothing that was there before.
-	if former, _ := stack.ParseID(current.cluster.Replaces); former.Name == name && former.Region == region {
-		found, err := o.byID(ctx, current.cluster.Replaces)
-		if err != nil || found.standing == held && !found.stack.Gone() && (o.undoes() || o.props.AllowReplacement || found.stack.Updatable()) {
-			return found, err
+	case id.name == "":
+		if resource, unreadable = r.resourceFile().Load(ctx); unlessPermanent(unreadable) != nil {
+			return subject{}, unreadable
+		}
+		if id.region, id.name = r.lastRegion(ctx, props, resource), props.ClusterName; id.region == "" || id.name == "" {
+			return subject{}, nil
 		}
 	}
-	if !o.props.AllowReplacement {
-		return subject{}, diagnosis.Problem{
-			Cause: fmt.Sprintf("Going from cluster %s in %s to %s in %s would replace the cluster, which erases its data.",
-				current.name, current.region, name, region),
-			Advice: "Keep ClusterName and Region as they were, or set AllowReplacement to true.",
-		}
+	found, err := r.byName(ctx, id.region, id.name)
+	if found.stack != nil {
+		found.unreadable = cmp.Or(found.unreadable, unreadable)
 	}
-	return o.byName(ctx, region, name)
+	if found.ownership = foreign; id.standsFor(r.event.PhysicalResourceID, found, r.owner(), resource) {
+		found.ownership = owned
+	}
+	return found, err
+}
+
+// lastRegion returns the region that a Create with these properties used, or "" if it cannot have got that far.
+func (r *request) lastRegion(ctx context.Context, props properties.Properties, resource records.Resource) string {
+	if known := cmp.Or(props.Region, resource.Region); known != "" {
+		return known
+	}
+	var config *document.Node
+	if !props.Source.InS3() {
+		if config, _ = props.Source.NewConfig(nil, r.MemorySize); config == nil {
+			return ""
+		}
+	} else if object, _, err := r.account.objects.Get(ctx, props.Source.Object, props.Source.Version); err == nil {
+		config, _ = props.Source.NewConfig(object.Body, r.MemorySize)
+	}
+	region, _ := props.RegionOf(config, r.AWS.Region)
+	return region
+}
+
+// survey is what an Update observes first.
+type survey struct {
+	// current is the resource's cluster. It is zero if there has never been one.
+	current  subject
+	resource records.Resource
+	// currentErr and resourceErr are permanent errors, in spite of which a rollback may still succeed.
+	currentErr, resourceErr error
+}
+
+func (r *request) survey(ctx context.Context) (s survey, err error) {
+	former, invalid := properties.Parse(r.event.OldResourceProperties)
+	if invalid != nil {
+		former = r.props
+	}
+	err = parallel.Do(
+		func() error { return r.parent.read(ctx) },
+		func() error {
+			s.current, s.currentErr = r.byPhysicalID(ctx, former)
+			return unlessPermanent(s.currentErr)
+		},
+		func() error {
+			s.resource, s.resourceErr = r.resourceFile().Load(ctx)
+			return unlessPermanent(s.resourceErr)
+		},
+	)
+	s.currentErr = cmp.Or(s.currentErr, s.current.unreadable)
+	if parsePhysicalID(r.event.PhysicalResourceID).kind != ofStack && s.current.ownership != owned {
+		s.current = subject{}
+	}
+	return s, err
 }

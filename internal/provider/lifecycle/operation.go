@@ -1,218 +1,190 @@
-// Package lifecycle takes one request from CloudFormation to its reply, in steps that can be repeated or killed.
+// Package lifecycle takes one request from CloudFormation to its reply, in idempotent steps.
 //
-// Each step observes AWS, decides, and acts. What it cannot observe it first writes to the request's record, with a
-// conditional write: of two invocations for one request, the one that loses reads the other's record and follows it.
+// A request is always in one Phase, which follows from its record. A step of a phase observes AWS, passes the facts to
+// a pure decide function, and applies the action that it returns. What could not be observed later is recorded first.
 package lifecycle
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
-	"errors"
 	"log/slog"
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 
 	"clusterform/internal/aws/customresource"
-	"clusterform/internal/aws/s3object"
-	"clusterform/internal/aws/stack"
 	"clusterform/internal/builder"
 	"clusterform/internal/clock"
-	"clusterform/internal/cluster/diagnosis"
-	"clusterform/internal/cluster/tags"
-	"clusterform/internal/cluster/teardown"
-	"clusterform/internal/config/redact"
-	"clusterform/internal/document"
 	"clusterform/internal/parallel"
-	"clusterform/internal/provider/copies"
+	"clusterform/internal/provider/preflight"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
-// errWait ends a step that has nothing to do until the next poll.
-var errWait = errors.New("wait")
+// maxReloads is how often one Step reads the record again at once, after another invocation has written it.
+const maxReloads = 3
 
 // Environment is what an Operation works with.
 type Environment struct {
 	// AWS is set to the function's own region.
 	AWS aws.Config
 	// Bucket holds the records and the default copies.
-	Bucket string
-	Poll   time.Duration
-	Clock  clock.Clock
-	Log    *slog.Logger
+	Bucket     string
+	Poll       time.Duration
+	MemorySize properties.MemorySize
+	Preflight  preflight.Provider
+	Clock      clock.Clock
+	Log        *slog.Logger
 	// Builder returns the builder that a resource's properties choose, for the config's region.
 	Builder func(aws.Config, properties.Properties) (builder.Builder, error)
 }
 
-// Operation is one request, as one invocation works on it.
+// Operation is the loop that takes one invocation's request from phase to phase.
 type Operation struct {
-	Environment
-	event   customresource.Event
-	owner   tags.Owner
-	token   string
-	props   properties.Properties
-	invalid error
-	// timeout is known before the properties are, when a request is resumed.
-	timeout time.Duration
+	request *request
+	steps   map[Phase]func(context.Context) (result, error)
+	// watcher and settler say where a request stands that has run out of time.
+	watcher *watcher
+	settler *settler
+	backoff backoff
+	logged  Phase
+}
 
-	objects *s3object.Store
-	records records.Store
-	copies  copies.Store
-	file    *records.File[records.Request]
-	record  records.Request
-	loaded  bool
-
-	// What follows is this invocation's own, and can be observed again.
-	stackClients map[string]*stack.Client
-	builders     map[string]builder.Builder
-	parent       *parent
-	config       *document.Node
-	secrets      redact.Values
-	journal      *stack.Journal
-	deletion     *teardown.Deletion
-	// watched is the stack that the request is waiting for.
-	watched *stack.Stack
-	// ownClaim is the Submission.Claimed that this invocation wrote, and need not wait for.
-	ownClaim time.Time
-	// announced says that the cluster's and the resource's records know of the new stack.
-	announced bool
-	settling  settling
-	// patience counts the polls of a wait that is optional.
-	patience int
-	outage   outage
+// Resumption is what a continuation needs to find its record, and to answer in time without it.
+type Resumption struct {
+	Schedule
+	// Token is empty in the payloads of earlier builds, which knew only one attempt.
+	Token string `json:"token,omitempty"`
 }
 
 // Start takes up a request as CloudFormation sent it. It calls nothing.
 func Start(env Environment, event customresource.Event) *Operation {
-	o := newOperation(env, event)
-	o.record = records.Request{Started: env.Clock.Now(), Properties: event.ResourceProperties}
-	if event.ResourceProperties == nil {
-		// Only a resumed request is without properties, until its record is read.
-		o.record.Properties = json.RawMessage("{}")
-	}
-	o.readProperties()
-	// Lambda may have held the event back, or be trying it again, while CloudFormation's timer ran.
-	if signed := event.SignedAt(); signed.Before(o.record.Started) && o.record.Started.Sub(signed) < maxDelivery {
-		o.record.Started = signed
-	}
-	return o
+	return newOperation(startRequest(env, event))
 }
 
 // Resume takes up a request that an earlier invocation suspended. The event has no properties: its record has.
-func Resume(env Environment, event customresource.Event, schedule Schedule) *Operation {
-	o := newOperation(env, event)
-	o.record.Started, o.timeout = schedule.Started, schedule.Timeout
-	return o
+func Resume(env Environment, event customresource.Event, from Resumption) *Operation {
+	return newOperation(resumeRequest(env, event, from))
 }
 
-func newOperation(env Environment, event customresource.Event) *Operation {
-	sum := sha256.Sum256([]byte(event.StackID + "\n" + event.LogicalResourceID + "\n" + event.RequestID))
-	store := s3object.New(env.AWS)
-	o := &Operation{
-		Environment: env, event: event, token: "clusterform-" + hex.EncodeToString(sum[:16]),
-		owner:   tags.Owner{Parent: event.StackID, Resource: event.LogicalResourceID},
-		objects: store, records: records.Store{Objects: store, Bucket: env.Bucket}, copies: copies.Store{Objects: store},
-		stackClients: map[string]*stack.Client{}, builders: map[string]builder.Builder{},
-	}
-	o.file = o.records.Request(o.token)
-	return o
+func newOperation(r *request) *Operation {
+	var (
+		copies   = &copyTransaction{request: r}
+		fleet    = &fleetKeeper{request: r}
+		deleter  = &deleter{request: r, copies: copies}
+		watcher  = &watcher{request: r}
+		submit   = &submitter{request: r, watcher: watcher, copies: copies}
+		prepare  = &preparer{request: r, submitter: submit, copies: copies, fleet: fleet}
+		rollback = &rollback{request: r, copies: copies, deleter: deleter}
+		settler  = &settler{request: r, copies: copies, fleet: fleet, deleter: deleter}
+		answer   = &answerer{request: r}
+	)
+	return &Operation{request: r, watcher: watcher, settler: settler, steps: map[Phase]func(context.Context) (result, error){
+		Loading: r.load, Preparing: prepare.step, RollingBack: rollback.step, StoppingFleet: fleet.stopStep,
+		Submitting: submit.step, Watching: watcher.step, Locating: deleter.locateStep, Deleting: deleter.step,
+		Settling: settler.step, Answering: answer.step,
+	}}
 }
 
-func (o *Operation) readProperties() {
-	o.props, o.invalid = properties.Parse(o.record.Properties)
-	o.timeout = o.props.Timeout
-}
-
-// malformed reports whether the properties have a mistake, which fails a Create before it has made anything.
-func (o *Operation) malformed() bool { return o.invalid != nil }
-
-// Step goes as far as it can without waiting. Call it once a poll until the operation is Done.
+// Step goes as far as it can without waiting. Call it after each Pause until the operation is Done.
 func (o *Operation) Step(ctx context.Context) {
-	for !o.Done() && ctx.Err() == nil {
-		err := parallel.Do(func() error { return o.advance(ctx) })
+	ledger := o.request.ledger
+	for reloads := 0; !o.Done() && ctx.Err() == nil; {
+		next := o.step(ctx)
 		switch {
-		case err == nil:
-		case errors.Is(err, errWait):
-			o.outage = outage{}
+		case next.verdict != nil:
+			o.conclude(*next.verdict)
+		case next.wait && ledger.loaded && !ledger.stored():
+			// After a kill, only the record says when the request began.
+			ledger.note(func(*records.Request) {})
+		}
+		ledger.flush(ctx)
+		if ledger.conflicted() && reloads < maxReloads {
+			reloads++
+		} else if next.wait || ledger.conflicted() {
 			return
-		case ctx.Err() != nil || o.bears(err):
-			o.outage.add(err, o.Clock.Now())
-			o.Log.WarnContext(ctx, "will try again", "error", o.secrets.Hide(err.Error()))
-			return
-		default:
-			o.fail(ctx, err)
 		}
 	}
 }
 
-// advance returns nil when it has moved the request on to its next phase.
-func (o *Operation) advance(ctx context.Context) error {
-	switch {
-	case !o.loaded:
-		return o.load(ctx)
-	case o.record.Settled:
-		return o.answer(ctx)
-	case o.record.Verdict != nil:
-		return o.settle(ctx)
-	case o.event.RequestType == customresource.Delete:
-		return o.delete(ctx)
-	case o.submitted():
-		return o.follow(ctx)
-	default:
-		return o.converge(ctx)
+// step runs the current phase once, and turns its error into a wait or a failure.
+func (o *Operation) step(ctx context.Context) (next result) {
+	r, phase := o.request, o.phase()
+	if phase != o.logged {
+		o.logged = phase
+		r.Log.InfoContext(ctx, "phase", "phase", phase)
 	}
+	err := parallel.Do(func() (err error) { next, err = o.steps[phase](ctx); return err })
+	switch {
+	case err == nil:
+		if next.wait {
+			o.backoff = backoff{}
+		}
+		return next
+	case ctx.Err() != nil || shouldRetry(phase, err):
+		o.backoff.add(err, ctx.Err() != nil)
+		r.logError(ctx, slog.LevelWarn, "will try again", err)
+		return wait
+	}
+	r.logError(ctx, slog.LevelError, "cannot go on", err)
+	if phase == Loading || isInputError(err) && !r.ledger.stored() {
+		r.ledger.detach()
+	}
+	return fail(r.problem(err))
 }
 
-func (o *Operation) submitted() bool { return !o.record.Submission.Claimed.IsZero() }
+// conclude ends the stack's part of the request. The verdict is stored, so that a late duplicate does nothing new.
+func (o *Operation) conclude(verdict records.Verdict) {
+	if verdict.Failed() && o.request.late() {
+		verdict.Failure = o.withLastError(verdict.Failure)
+	}
+	o.backoff = backoff{}
+	o.request.config.release()
+	o.request.ledger.note(func(r *records.Request) { r.Verdict = &verdict })
+}
+
+func (o *Operation) phase() Phase {
+	if !o.request.ledger.loaded {
+		return Loading
+	}
+	return phaseOf(o.request.event.RequestType, o.request.record())
+}
 
 // Done reports whether there is a reply and nothing is left to do.
-func (o *Operation) Done() bool { return o.record.Settled && o.record.Reply != nil }
+func (o *Operation) Done() bool { return o.phase() == Done }
+
+// Pause is how long to wait before the next Step.
+func (o *Operation) Pause() time.Duration { return o.backoff.pause(o.request.Poll) }
+
+// Schedule returns the request's time limits. They can move once its record has been read.
+func (o *Operation) Schedule() Schedule { return o.request.schedule() }
+
+// Properties are the request's, as far as they are valid and known.
+func (o *Operation) Properties() properties.Properties { return o.request.props }
 
 // Reply returns nil until there is one. It can come before the operation is Done.
-func (o *Operation) Reply() *customresource.Reply { return o.record.Reply }
+func (o *Operation) Reply() *customresource.Reply { return o.request.record().Reply }
 
 // Replied reports whether some invocation has delivered the reply.
-func (o *Operation) Replied() bool { return o.record.Replied }
+func (o *Operation) Replied() bool { return o.request.record().Replied }
 
-// Topic is the ARN of the SNS topic that wants to hear of trouble, or "".
-func (o *Operation) Topic() string { return o.props.NotificationTopic }
-
-// ClusterName is the name that the request gives, or "" if it gives none that is valid.
-func (o *Operation) ClusterName() string { return o.props.ClusterName }
-
-func (o *Operation) in(region string) aws.Config {
-	cfg := o.AWS
-	cfg.Region = region
-	return cfg
+// MarkReplied records that the reply has been delivered.
+func (o *Operation) MarkReplied(ctx context.Context) {
+	o.request.ledger.note(func(r *records.Request) { r.Replied = true })
+	o.request.ledger.flush(ctx)
 }
 
-// stacks, like builder, is not safe for concurrent use.
-func (o *Operation) stacks(region string) *stack.Client {
-	if o.stackClients[region] == nil {
-		o.stackClients[region] = stack.New(o.in(region))
+// LateFailure returns what has gone wrong since the reply was made, such as a fleet that cannot be restarted, or nil.
+func (o *Operation) LateFailure() *customresource.Reply { return o.settler.lateFailure }
+
+// Suspend stores all that another invocation needs to Resume the request. An older record will do, as it does after a kill.
+func (o *Operation) Suspend(ctx context.Context) (Resumption, error) {
+	r := o.request
+	var err error
+	if !r.ledger.loaded && !r.ledger.stored() {
+		_, err = r.load(ctx)
 	}
-	return o.stackClients[region]
-}
-
-func (o *Operation) describe(ctx context.Context, stackID string) (*stack.Stack, error) {
-	id, _ := stack.ParseID(stackID)
-	return o.stacks(id.Region).Describe(ctx, stackID)
-}
-
-func (o *Operation) builder(region string) (builder.Builder, error) {
-	if o.builders[region] == nil {
-		b, err := o.Builder(o.in(region), o.props)
-		if err != nil {
-			return nil, err
-		}
-		o.builders[region] = b
+	if err == nil && r.ledger.loaded {
+		err = r.ledger.checkpoint(ctx, r.schedule().Grace())
 	}
-	return o.builders[region], nil
-}
-
-func (o *Operation) diagnosis(region string) *diagnosis.Client {
-	return diagnosis.New(o.in(region), o.Log, o.secrets)
+	return Resumption{r.schedule(), r.token()}, err
 }

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
@@ -11,38 +12,46 @@ import (
 	"clusterform/internal/aws/stack"
 )
 
-// parent is the stack that holds the resource.
+// parent is the stack that holds the resource. It is read once an invocation.
 type parent struct {
+	id     string
+	stacks *stack.Client
+	log    *slog.Logger
+
 	tags map[string]string
-	// root is the top-level stack, which is where a rollback shows and is continued.
+	// root is the top-level stack, which is where a rollback shows and is continued. It is nil until read.
 	root        *stack.Stack
 	rollingBack bool
+	// began and turned are when the operation that is being rolled back started, and when its rollback did.
+	began, turned time.Time
 }
 
-// readParent calls AWS once an invocation.
-func (o *Operation) readParent(ctx context.Context, stacks *stack.Client) error {
-	if o.parent != nil {
+func (p *parent) read(ctx context.Context) error {
+	if p.root != nil {
 		return nil
 	}
-	holder, err := stacks.Describe(ctx, o.event.StackID)
+	holder, err := p.stacks.Describe(ctx, p.id)
 	if err != nil {
 		return err
 	}
 	if holder == nil {
-		id, _ := stack.ParseID(o.event.StackID)
-		holder = &stack.Stack{ID: o.event.StackID, Name: id.Name}
+		id, _ := stack.ParseID(p.id)
+		holder = &stack.Stack{ID: p.id, Name: id.Name}
 	}
-	found := &parent{tags: holder.Tags, root: holder, rollingBack: rollsBack(holder)}
+	root := holder
 	if holder.RootID != "" {
-		root, err := stacks.Describe(ctx, holder.RootID)
-		if err != nil {
+		if root, err = p.stacks.Describe(ctx, holder.RootID); err != nil {
+			return err
+		} else if root == nil {
+			root = holder
+		}
+	}
+	if p.rollingBack = rollsBack(holder) || rollsBack(root); p.rollingBack {
+		if err := p.readRollback(ctx, root); err != nil {
 			return err
 		}
-		if root != nil {
-			found.root, found.rollingBack = root, found.rollingBack || rollsBack(root)
-		}
 	}
-	o.parent = found
+	p.tags, p.root = holder.Tags, root
 	return nil
 }
 
@@ -50,35 +59,32 @@ func rollsBack(s *stack.Stack) bool {
 	return s.Busy() && strings.Contains(string(s.Status), "ROLLBACK")
 }
 
-// home is the client for the parent's region, which is always the function's.
-func (o *Operation) home() *stack.Client { return o.stacks(o.AWS.Region) }
-
-// parentBegan returns when the root's latest operation began, or zero.
-func (o *Operation) parentBegan(ctx context.Context) (time.Time, error) {
-	events, err := o.home().Events(ctx, o.parent.root.ID, stack.Event.Starts)
-	if len(events) == 0 || !events[0].Starts() {
-		return time.Time{}, err
+func (p *parent) readRollback(ctx context.Context, root *stack.Stack) error {
+	events, err := p.stacks.Events(ctx, root.ID, stack.Event.Starts)
+	if isPermanent(err) {
+		p.log.WarnContext(ctx, "cannot read the parent's events", "error", err)
+		p.began = root.Changed()
 	}
-	return events[0].Time, nil
+	if len(events) > 0 && events[0].Starts() {
+		p.began = events[0].Time
+	}
+	if i := slices.IndexFunc(events, func(e stack.Event) bool { return e.Is(types.StackStatusUpdateRollbackInProgress) }); i >= 0 {
+		p.turned = events[i].Time
+	}
+	return unlessPermanent(err)
 }
 
-// parentUndoes reports whether a Delete is the parent's undoing of the operation that added the resource: a rollback,
-// or the delete of a parent that was never created, which is what OnFailure: DELETE does in place of one.
-func (o *Operation) parentUndoes(ctx context.Context) (bool, error) {
-	if err := o.readParent(ctx, o.home()); err != nil || o.parent.rollingBack {
-		return err == nil, err
+// undoesAddition reports whether a Delete is the parent's undoing of the operation that added the resource, and when
+// that began. It is in a rollback, and in the delete of a parent that was never created, as with OnFailure: DELETE.
+func (p *parent) undoesAddition(ctx context.Context) (undoes bool, began time.Time, err error) {
+	if err := p.read(ctx); err != nil || p.rollingBack || p.root.Status != types.StackStatusDeleteInProgress {
+		return err == nil && p.rollingBack, p.began, err
 	}
-	if o.parent.root.Status != types.StackStatusDeleteInProgress {
-		return false, nil
-	}
-	events, err := o.home().Events(ctx, o.parent.root.ID, func(e stack.Event) bool {
+	events, err := p.stacks.Events(ctx, p.root.ID, func(e stack.Event) bool {
 		return e.OfStack() && !strings.HasPrefix(e.Status, "DELETE_")
 	})
-	if len(events) == 0 {
-		return false, err
-	}
-	return slices.ContainsFunc([]types.StackStatus{
+	return len(events) > 0 && slices.ContainsFunc([]types.StackStatus{
 		types.StackStatusCreateInProgress, types.StackStatusCreateFailed, types.StackStatusRollbackInProgress,
 		types.StackStatusRollbackFailed, types.StackStatusRollbackComplete,
-	}, events[0].Is), nil
+	}, events[0].Is), p.root.Created, err
 }

@@ -1,19 +1,37 @@
 package lifecycle
 
 import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"regexp"
 	"strings"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/tags"
 )
 
-// A resource's physical id is its cluster's stack id. A Create that fails without one of its own gives instead:
+// A resource's PhysicalResourceId is its cluster's stack id. A Create that fails without one of its own gives instead:
 const (
 	// nothingPrefix and its token, if it has certainly made nothing;
 	nothingPrefix = "clusterform:nothing:"
-	// requestPrefix and an tags.Identity that ends in its token, if it may have created or adopted a cluster.
+	// requestPrefix and a tags.Identity that ends in its token, if it may have created or adopted a cluster.
 	requestPrefix = "clusterform:request:"
 )
+
+var firstToken = regexp.MustCompile(`^clusterform-[0-9a-f]{32}`)
+
+// tokenOf returns the token of a request's first attempt. That of a retry is longer, and starts with it.
+func tokenOf(event customresource.Event) string {
+	sum := sha256.Sum256([]byte(event.StackID + "\n" + event.LogicalResourceID + "\n" + event.RequestID))
+	return "clusterform-" + hex.EncodeToString(sum[:16])
+}
+
+// requestOf returns the first attempt's token for any token of a request, and "" for one that is not Clusterform's.
+func requestOf(token string) string { return firstToken.FindString(token) }
+
+func sameRequest(a, b string) bool { return requestOf(a) != "" && requestOf(a) == requestOf(b) }
 
 type idKind int
 
@@ -26,7 +44,8 @@ const (
 )
 
 type physicalID struct {
-	kind         idKind
+	kind idKind
+	// region and name are empty if the id does not say.
 	region, name string
 	// token is the failed Create's, for ofRequest.
 	token string
@@ -36,37 +55,49 @@ func parsePhysicalID(text string) physicalID {
 	if id, ok := stack.ParseID(text); ok {
 		return physicalID{kind: ofStack, region: id.Region, name: id.Name}
 	}
-	if strings.HasPrefix(text, nothingPrefix) {
-		return physicalID{kind: madeNothing}
-	}
 	if identity, ok := strings.CutPrefix(text, requestPrefix); ok && strings.Count(identity, "/") == 2 {
 		region, name := tags.Identity(identity).Place()
 		return physicalID{kind: ofRequest, region: region, name: name, token: identity[strings.LastIndexByte(identity, '/')+1:]}
 	}
-	return physicalID{kind: invented}
-}
-
-// failedID is the id that goes with FAILED. It never names a stack that the Delete after it must leave alone.
-func (o *Operation) failedID() string {
-	target := o.record.Target
 	switch {
-	case target.New && target.StackID != "" && !o.discards():
-		return target.StackID
-	case o.event.PhysicalResourceID != "":
-		return o.event.PhysicalResourceID
-	case target.Identity != "":
-		region, name := target.Identity.Place()
-		return requestPrefix + string(tags.NewIdentity(region, name, o.token))
-	case o.unread() || !o.loaded:
-		// Nobody knows how far the request had come. With an id that is not ours, Delete goes by name and tags.
-		return o.token
+	case strings.HasPrefix(text, nothingPrefix):
+		return physicalID{kind: madeNothing}
+	case text != "" && requestOf(text) == text:
+		// Earlier builds gave the bare token when they could not read their record.
+		return physicalID{kind: ofRequest, token: text}
 	default:
-		return nothingPrefix + o.token
+		return physicalID{kind: invented}
 	}
 }
 
-// discards reports whether the request deletes its own new stack if that fails. An Update does: what CloudFormation
+// UnknownOutcomeID is the PhysicalResourceId to fail with when nobody knows how far a request has come. The Delete that
+// follows a Create then acts on what that request made, and on nothing else.
+func UnknownOutcomeID(event customresource.Event) string {
+	return cmp.Or(event.PhysicalResourceID, requestPrefix+string(tags.NewIdentity("", "", tokenOf(event))))
+}
+
+// failedID is the id that goes with FAILED. It never names a stack that the Delete after it must leave alone.
+func (r *request) failedID() string {
+	target := r.record().Target
+	switch {
+	case target.New && target.StackID != "" && !r.discards():
+		return target.StackID
+	case r.event.PhysicalResourceID != "":
+		return r.event.PhysicalResourceID
+	case target.Identity != "":
+		region, name := target.Identity.Place()
+		return requestPrefix + string(tags.NewIdentity(region, name, r.token()))
+	case !r.ledger.known || r.token() != requestOf(r.token()):
+		return UnknownOutcomeID(r.event)
+	default:
+		return nothingPrefix + r.token()
+	}
+}
+
+// discards reports whether the request deletes its own new stack if it fails. An Update does: what CloudFormation
 // sends after FAILED with a new id is not documented, so it answers with the old one.
-func (o *Operation) discards() bool {
-	return o.record.Target.New && o.event.PhysicalResourceID != "" && o.props.RollbackOnFailure
+func (r *request) discards() bool {
+	record := r.record()
+	abandoned := record.Verdict != nil && record.Verdict.Abandoned
+	return record.Target.New && r.event.PhysicalResourceID != "" && (r.props.RollbackOnFailure || abandoned)
 }

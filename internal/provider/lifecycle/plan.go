@@ -12,68 +12,110 @@ import (
 	"clusterform/internal/builder"
 	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/document"
+	"clusterform/internal/parallel"
+	"clusterform/internal/provider/copies"
+	"clusterform/internal/provider/preflight"
 	"clusterform/internal/provider/records"
 )
 
-// plan has the builder check the config against a deployed stack or, for nil, as a new cluster's.
-func (o *Operation) plan(ctx context.Context, at subject, deployed *stack.Stack) (*builder.Plan, error) {
-	b, err := o.builder(at.region)
-	if err != nil {
-		return nil, mistake{err}
+// intent is a plan that has been accepted, and what must be recorded before it is acted on.
+type intent struct {
+	target records.Target
+	plan   *builder.Plan
+	// cluster is the target's record, and present what is at the copies' keys.
+	cluster records.Cluster
+	present []copies.Copy
+	// update is what the rollback will need to know.
+	update records.Update
+}
+
+// record keeps the first backups, since a later pass finds the request's own copies.
+func (i intent) record(r *records.Request) {
+	r.Target, r.Findings = i.target, nil
+	for _, f := range i.plan.Findings {
+		r.Findings = append(r.Findings, records.Finding{Level: f.Level.String(), Type: f.Validator, Path: f.Path, Message: f.Message})
 	}
-	home, _ := stack.ParseID(o.event.StackID)
+	if r.Backups == nil {
+		r.Backups = i.present
+	}
+}
+
+// plan has the builder check the config against the deployed one or, for nil, as a new cluster's. It also checks the
+// provider's permissions. The most severe findings come first.
+func (p *preparer) plan(ctx context.Context, at subject, deployed *document.Node) (plan *builder.Plan, err error) {
+	b, err := p.account.builder(at.region, p.props)
+	if err != nil {
+		return nil, err
+	}
+	config, err := p.config.wanted(ctx)
+	if err != nil {
+		return nil, err
+	}
+	home, _ := stack.ParseID(p.event.StackID)
+	rollback := isRollback(p.record())
 	request := builder.Request{
 		Name: at.name, Region: at.region, Account: home.Account, Partition: home.Partition,
-		Config: o.config, Version: o.props.Version, Tags: o.owner.Tags(o.parent.tags, o.token),
-		Suppress: o.props.Suppress, FailureLevel: o.props.FailureLevel, RollbackOnFailure: o.props.RollbackOnFailure, Token: o.token,
+		Config: config, Version: p.props.Version, Tags: p.owner().Tags(p.parent.tags, p.token()), Token: p.token(),
+		Suppress: p.props.Suppress, FailureLevel: p.props.FailureLevel, RollbackOnFailure: p.props.RollbackOnFailure,
+		ServiceTimeout: p.props.Timeout, Deployed: deployed, Rollback: rollback, Reapply: p.record().Former.Reapply && !rollback,
 	}
-	var plan *builder.Plan
-	if deployed == nil {
-		plan, err = b.PlanCreate(ctx, request)
-	} else {
-		if err := b.Accepts(ctx, deployed); err != nil {
-			return nil, err
-		}
-		plan, err = b.PlanUpdate(ctx, request, deployed)
-	}
-	_, otherRelease := errors.AsType[*builder.VersionError](err)
-	switch {
-	case awserr.Transient(err):
+	var advice []validate.Finding
+	err = parallel.Do(
+		func() (err error) {
+			if deployed == nil {
+				plan, err = b.PlanCreate(ctx, request)
+			} else {
+				plan, err = b.PlanUpdate(ctx, request, at.stack)
+			}
+			return p.planError(err)
+		},
+		func() (refusal error) {
+			if rollback {
+				return nil
+			}
+			advice, refusal = p.Preflight.Check(ctx, p.AWS, preflight.Request{Properties: p.props, Config: config, Deployed: deployed})
+			if refusal != nil {
+				return inputError{refusal}
+			}
+			return nil
+		},
+	)
+	if err != nil {
 		return nil, err
-	case otherRelease:
-		return nil, mistake{err}
-	case stack.NameTaken(err):
-		// The stack has appeared since it was looked for.
-		return nil, errors.Join(err, awserr.ErrTransient)
-	case err != nil:
-		return nil, mistake{fmt.Errorf("%s: %w", o.props.Source.Name(), err)}
 	}
+	plan.Findings = append(plan.Findings, advice...)
 	slices.SortStableFunc(plan.Findings, func(a, b validate.Finding) int { return int(b.Level - a.Level) })
-	if problem, found := o.fatalFindings(plan.Findings); found {
-		return nil, mistake{problem}
-	}
 	return plan, nil
 }
 
-func (o *Operation) fatalFindings(findings []validate.Finding) (diagnosis.Problem, bool) {
-	var fatal []string
-	for _, finding := range findings {
-		if finding.Level >= o.props.FailureLevel {
-			fatal = append(fatal, diagnosis.Sentences(finding.Level.String()+" "+finding.String()))
-		}
+func (p *preparer) planError(err error) error {
+	_, otherRelease := errors.AsType[*builder.VersionError](err)
+	switch {
+	case !isPermanent(err):
+		return err
+	case otherRelease:
+		return inputError{err}
+	case stack.NameTaken(err):
+		// The stack has appeared since it was looked for.
+		return errors.Join(err, awserr.ErrTransient)
+	default:
+		return inputError{fmt.Errorf("%s: %w", p.props.Source.Name(), err)}
 	}
-	return diagnosis.Problem{
-		Cause: o.props.Source.Name() + " failed validation: " + strings.Join(fatal, " "),
-		Advice: "Nothing was changed. `clusterform validate` lists every finding with its line. " +
-			"To accept one, add type:<its validator> to SuppressValidators.",
-	}, len(fatal) > 0
 }
 
-// recorded returns the findings as the record and the validationMessages attribute have them, most severe first.
-func recorded(findings []validate.Finding) []records.Finding {
-	var list []records.Finding
-	for _, f := range findings {
-		list = append(list, records.Finding{Level: f.Level.String(), Type: f.Validator, Path: f.Path, Message: f.Message})
+// checkFindings returns an error if the findings fail the request.
+func (p *preparer) checkFindings(plan *builder.Plan) error {
+	var lines []string
+	for _, finding := range validate.Failing(plan.Findings, p.props.FailureLevel) {
+		lines = append(lines, diagnosis.Sentences(finding.Level.String()+" "+finding.String()))
 	}
-	return list
+	if lines == nil {
+		return nil
+	}
+	return inputError{diagnosis.Problem{
+		Cause: p.props.Source.Name() + " failed validation: " + strings.Join(lines, " "),
+		Advice: "Nothing was changed. `clusterform validate` lists every finding with its line. " +
+			"To accept one, add type:<its validator> to SuppressValidators.",
+	}}
 }

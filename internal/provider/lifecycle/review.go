@@ -9,51 +9,80 @@ import (
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/provider/properties"
 )
 
-// allowance is what an update may do to get its changes through.
-type allowance struct {
-	force, stopFleet, eraseStorage bool
-	// mayForce says that the builder takes ForceUpdate.
-	mayForce bool
-	// erasable names storage that may go even without eraseStorage.
-	erasable []string
-	// fleet is known if a change depends on it.
-	fleet fleet.Status
-	// undoing is the parent whose rollback this update is, or nil.
-	undoing *stack.Stack
+const terminated = "terminated"
+
+// updateFacts is all that the fate of a planned update depends on.
+type updateFacts struct {
+	changes []update.Change
+	// needsOperation says that the stack must be updated, and invalid that a finding fails the request.
+	needsOperation, invalid bool
+	allowed                 update.Allowance
+	builtIn, late           bool
+	// headNode is the instance's state, or "" if it is not known.
+	headNode string
+	// fleet is known if a change depends on it. fleetStarting says that another request may be about to start it.
+	fleet         fleet.Status
+	fleetStarting bool
+
+	rollback, parentRollingBack bool
+	// idle says that no compute node is running or launching, and onBlocked is the property OnBlockedRollback.
+	idle      bool
+	onBlocked string
 }
 
-// review returns the changes that cannot go ahead, each with the needs that are unmet, and whether to stop the fleet.
-func review(changes []update.Change, allowed allowance) (blocked []update.Change, stopFleet bool) {
-	for _, change := range changes {
-		var met update.Need
-		if allowed.fleet == fleet.Stopped || allowed.stopFleet {
-			met |= update.StoppedFleet
-		}
-		if allowed.force {
-			met |= update.StoppedFleet | update.StoppedLoginNodes | update.Unsupported
-		}
-		if allowed.eraseStorage || slices.Contains(allowed.erasable, change.Storage) {
-			met |= update.StorageDeletion
-		}
-		stopFleet = stopFleet || change.Needs.Has(update.StoppedFleet) && allowed.stopFleet && allowed.fleet != fleet.Stopped
-		if change.Needs &^= met; change.Needs != 0 {
-			blocked = append(blocked, change)
+const (
+	actStopFleet      action = "stop the fleet"
+	actStopIdleFleet  action = "stop the fleet while it is idle"
+	actKeep           action = "keep the newer config"
+	actRefuseConfig   action = "refuse: validation"
+	actRefuseChanges  action = "refuse: update rules"
+	actRefuseHeadNode action = "refuse: head node is not running"
+)
+
+func decideUpdate(f updateFacts) (action, update.Verdict) {
+	verdict, stop := update.Judge(f.changes, f.allowed), actStopFleet
+	if f.rollback && verdict.Unmet() == update.StoppedFleet {
+		switch {
+		case f.onBlocked == properties.StopFleet || f.fleet.Halting():
+			verdict = update.Verdict{StopFleet: true}
+		case f.idle:
+			verdict, stop = update.Verdict{StopFleet: true}, actStopIdleFleet
 		}
 	}
-	return blocked, stopFleet && len(blocked) == 0
+	down := f.needsOperation && slices.Contains([]string{"stopping", "stopped", "shutting-down", terminated}, f.headNode)
+	switch {
+	case f.fleetStarting && f.fleet.Halting():
+		return actWait, verdict
+	case f.rollback && f.onBlocked == properties.Keep && (f.invalid || down || !verdict.Accepted()):
+		return actKeep, verdict
+	case f.invalid:
+		return actRefuseConfig, verdict
+	case down && verdict.Unmet()&^update.StoppedFleet == 0:
+		return actRefuseHeadNode, verdict
+	case !verdict.Accepted():
+		return actRefuseChanges, verdict
+	case !f.needsOperation:
+		return actSucceed, verdict
+	case !verdict.StopFleet:
+		return actSubmit, verdict
+	case f.parentRollingBack && !f.rollback:
+		// No job ends for an update that is about to be undone.
+		return actFailOvertaken, verdict
+	case f.late:
+		return actFailLate, verdict
+	default:
+		return stop, verdict
+	}
 }
 
 // refusal lists the blocked changes, the gravest first, and the way out of each kind.
-func refusal(s *stack.Stack, blocked []update.Change, allowed allowance) diagnosis.Problem {
-	slices.SortStableFunc(blocked, func(a, b update.Change) int { return int(b.Needs) - int(a.Needs) })
-	var (
-		unmet          update.Need
-		lines, storage []string
-	)
+func refusal(s *stack.Stack, verdict update.Verdict, f updateFacts, parent *stack.Stack) diagnosis.Problem {
+	blocked := slices.SortedStableFunc(slices.Values(verdict.Blocked), func(a, b update.Change) int { return int(b.Needs) - int(a.Needs) })
+	var lines, storage, ways []string
 	for i, change := range blocked {
-		unmet |= change.Needs
 		// A run of changes with one remedy says it once, which leaves room in the reply for their paths.
 		end := ";"
 		if i+1 == len(blocked) || blocked[i+1].Remedy != change.Remedy {
@@ -64,40 +93,68 @@ func refusal(s *stack.Stack, blocked []update.Change, allowed allowance) diagnos
 			storage = append(storage, change.Storage)
 		}
 	}
-	return diagnosis.Problem{
-		Cause:  fmt.Sprintf("Cluster %s cannot take this update, and was not changed. %s", s.Name, strings.Join(lines, " ")),
-		Advice: waysOut(s, unmet, slices.Compact(storage), allowed),
+	if storage != nil {
+		ways = append(ways, fmt.Sprintf("Without DeletionPolicy: Retain, storage %s is erased, which needs AllowStorageDeletion set to true.",
+			strings.Join(slices.Compact(storage), ", ")))
 	}
-}
-
-func waysOut(s *stack.Stack, unmet update.Need, storage []string, allowed allowance) string {
-	var ways []string
-	if unmet.Has(update.StorageDeletion) {
-		ways = append(ways, fmt.Sprintf("Without DeletionPolicy: Retain, storage %s is erased, which needs AllowStorageDeletion set to true.", strings.Join(storage, ", ")))
-	}
+	unmet, stop := verdict.Unmet(), diagnosis.SetFleetCommand(s, fleet.Stopped)
 	switch {
 	case unmet.Has(update.NewHeadNode):
 		ways = append(ways, "No update may replace the head node, not even with ForceUpdate.")
-	case unmet.Has(update.Unsupported) && allowed.mayForce:
+	case unmet.Has(update.Unsupported) && f.builtIn && !f.rollback:
 		ways = append(ways, "ForceUpdate overrides these rules, and may leave the cluster broken.")
 	}
-	if allowed.undoing != nil {
-		return diagnosis.Sentences(append(ways, rollbackWayOut(s, unmet, allowed.undoing))...)
-	}
-	if unmet.Has(update.StoppedFleet) {
+	switch {
+	case f.rollback && unmet == update.StoppedFleet:
+		ways = append(ways, fmt.Sprintf("This is the rollback of stack %s. It needs a stopped compute fleet, and compute nodes are running. "+
+			"When their jobs can be ended, run `%s` and then `%s`. Afterwards run `%s`. OnBlockedRollback can decide this in advance.",
+			parent.Name, stop, diagnosis.Command(parent, "continue-update-rollback"), diagnosis.SetFleetCommand(s, fleet.Running)))
+	case f.rollback:
+		ways = append(ways, continueParent(parent, "Meet those needs"))
+	case unmet.Has(update.StoppedFleet):
 		ways = append(ways, fmt.Sprintf("The compute fleet is %s. Set StopFleetForUpdate to true to have it stopped and started again, "+
-			"which ends running jobs, or stop it yourself with `%s`.", allowed.fleet, diagnosis.FleetCommand(s, string(fleet.StopRequested))))
+			"which ends running jobs, or stop it yourself with `%s`.", f.fleet, stop))
 	}
-	return diagnosis.Sentences(ways...)
+	return diagnosis.Problem{
+		Cause:  fmt.Sprintf("Cluster %s cannot take this update, and was not changed. %s", s.Name, strings.Join(lines, " ")),
+		Advice: diagnosis.Sentences(ways...),
+	}
 }
 
-func rollbackWayOut(s *stack.Stack, unmet update.Need, parent *stack.Stack) string {
-	resume := diagnosis.Command(parent, "continue-update-rollback")
-	if unmet != update.StoppedFleet {
-		return fmt.Sprintf("This is the rollback of stack %s. Meet those needs and run `%s`, or add --resources-to-skip with this "+
-			"resource's logical id to keep the cluster as it is.", parent.Name, resume)
-	}
-	return fmt.Sprintf("This is the rollback of stack %s. It needs a stopped compute fleet, and Clusterform does not end jobs for that. "+
-		"When they can be ended, run `%s`, wait until the fleet is STOPPED, and run `%s`. Afterwards run `%s`.", parent.Name,
-		diagnosis.FleetCommand(s, string(fleet.StopRequested)), resume, diagnosis.FleetCommand(s, string(fleet.StartRequested)))
+func continueParent(parent *stack.Stack, first string) string {
+	return fmt.Sprintf("This is the rollback of stack %s. %s and run `%s`, or add --resources-to-skip with this resource's "+
+		"logical id to keep the cluster as it is.", parent.Name, first, diagnosis.Command(parent, "continue-update-rollback"))
 }
+
+func headNodeDown(s *stack.Stack, f updateFacts, parent *stack.Stack) diagnosis.Problem {
+	problem := diagnosis.Problem{Cause: fmt.Sprintf(
+		"The head node %s of cluster %s is %s, and only a running one can apply an update. Nothing was changed.", s.HeadNode(), s.Name, f.headNode)}
+	start := fmt.Sprintf("Start it with `aws ec2 start-instances --instance-ids %s --region %s`", s.HeadNode(), s.Region())
+	switch startable := strings.HasPrefix(f.headNode, "stop"); {
+	case startable && f.rollback:
+		problem.Advice = continueParent(parent, start)
+	case startable:
+		problem.Advice = start + ", and deploy again."
+	case f.rollback:
+		problem.Advice = fmt.Sprintf("This is the rollback of stack %s. Run `%s` with --resources-to-skip and this resource's logical id.",
+			parent.Name, diagnosis.Command(parent, "continue-update-rollback"))
+	default:
+		problem.Advice = "A head node cannot be replaced. Save the cluster's data, then deploy another ClusterName with AllowReplacement set to true."
+	}
+	return problem
+}
+
+func keptChanges(changes []update.Change) string {
+	return diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep. Not undone: " + shorten(paths(changes)))
+}
+
+func paths(changes []update.Change) string {
+	list := make([]string, len(changes))
+	for i, change := range changes {
+		list[i] = change.Path
+	}
+	return strings.Join(list, ", ")
+}
+
+// shorten keeps a second cause from crowding out the commands that follow it in a reply.
+func shorten(cause string) string { return diagnosis.Shorten(cause, 900) }

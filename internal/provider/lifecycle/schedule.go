@@ -15,9 +15,6 @@ type Schedule struct {
 	Timeout time.Duration `json:"timeout"`
 }
 
-// Schedule returns the request's time limits. They can move once its record has been read.
-func (o *Operation) Schedule() Schedule { return Schedule{o.record.Started, o.timeout} }
-
 // hurry is when a running update is cancelled, nothing new is started, and optional waits are left out.
 func (s Schedule) hurry() time.Time {
 	return s.Deadline().Add(-min(s.Timeout/5, 5*time.Minute))
@@ -47,19 +44,21 @@ func (s Schedule) Next(after time.Time) time.Time {
 
 func (s Schedule) margin() time.Duration { return min(s.Timeout/7, 90*time.Second) }
 
-// hurried reports whether time is short for the reply. After the reply it no longer is.
-func (o *Operation) hurried() bool { return o.record.Reply == nil && o.late() }
+func (r *request) schedule() Schedule { return Schedule{r.record().Started, r.props.Timeout} }
 
 // late reports whether an operation could no longer end in time for the reply, which may have been made already.
-func (o *Operation) late() bool {
-	return o.record.Reply != nil || !o.Clock.Now().Before(o.Schedule().hurry())
+func (r *request) late() bool {
+	return r.record().Reply != nil || !r.Clock.Now().Before(r.schedule().hurry())
 }
 
-// optionalPolls bounds a wait that the outcome does not depend on.
-const optionalPolls = 30
+// hurried reports whether time is short for the reply. After the reply it no longer is.
+func (r *request) hurried() bool { return r.record().Reply == nil && r.late() }
 
-// patient reports whether to go on with such a wait.
-func (o *Operation) patient() bool {
-	o.patience++
-	return o.patience <= optionalPolls && !o.hurried()
-}
+// maxLingerPolls bounds a wait that the outcome does not depend on.
+const maxLingerPolls = 30
+
+// mayLinger reports whether to go on with such a wait, after that many polls of it.
+func (r *request) mayLinger(polls int) bool { return polls < maxLingerPolls && !r.hurried() }
+
+// callWindow is how long after it was recorded a call that changes a stack or its fleet may still take effect.
+func callWindow(poll time.Duration) time.Duration { return max(18*poll, 30*time.Second) }

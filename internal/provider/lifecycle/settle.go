@@ -3,179 +3,146 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
+	"log/slog"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/customresource"
-	"clusterform/internal/aws/s3object"
-	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/diagnosis"
-	"clusterform/internal/cluster/tags"
 	"clusterform/internal/parallel"
-	"clusterform/internal/provider/copies"
-	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
-// settling is how far this invocation has come with what follows a verdict. Another starts from the top.
-type settling struct {
-	done int
-	// troubles are the chores that failed for good.
-	troubles []string
-	// sequel is a failure that needs someone's attention, and came too late for the reply.
-	sequel diagnosis.Problem
+// settler is the Settling phase, which makes the copies, the records and the fleet agree with the verdict. Its state is
+// how far this invocation has come. Another starts from the top.
+type settler struct {
+	*request
+	copies  *copyTransaction
+	fleet   *fleetKeeper
+	deleter *deleter
+
+	done map[task]bool
+	// errors are the tasks that failed for good, and notices what the others have to tell.
+	errors, notices []string
+	// lateFailure needs someone's attention, and came too late for the reply.
+	lateFailure *customresource.Reply
 }
 
-// settle makes the copies, the records and the fleet agree with the verdict. One chore's failure stops no other,
-// and turns a success into a failure.
-func (o *Operation) settle(ctx context.Context) error {
-	verdict := *o.record.Verdict
-	var chores []func(context.Context) error
+// task is one thing to settle. Its text says what remains while it is not done.
+type task string
+
+const (
+	taskCommit  task = "its copies and its record are not confirmed"
+	taskPutBack task = "the copies are not put back"
+	taskPolicy  task = "the stack policy is not put back"
+	taskFleet   task = "the compute fleet may still be stopped"
+	taskGiveUp  task = "the cluster that it added is not removed"
+)
+
+// decideTasks lists what follows a verdict. discards says that no Delete will come for a stack that the request created.
+func decideTasks(requestType string, r *records.Request, discards bool) (tasks []task) {
+	verdict, target := r.Verdict, r.Target
+	if requestType == customresource.Delete || verdict.RestoredID != "" || target.Identity == "" {
+		return nil
+	}
+	// A reply that has come before the verdict is FAILED, and the parent's next request decides what the cluster is to be.
+	failed := verdict.Failed() || r.Reply != nil
+	removes := failed && (discards || verdict.Abandoned)
 	switch {
-	case o.event.RequestType == customresource.Delete:
-	case verdict.Failure == diagnosis.Problem{}:
-		chores = append(chores, o.keepCopies, o.restoreFleet)
-	default:
-		chores = append(chores, o.putBackCopies, o.restoreFleet, o.giveUpTarget)
+	case !failed:
+		tasks = append(tasks, taskCommit)
+	case removes || verdict.Failed() && !verdict.Applied:
+		tasks = append(tasks, taskPutBack)
 	}
-	for ; o.settling.done < len(chores); o.settling.done++ {
-		err := parallel.Do(func() error { return chores[o.settling.done](ctx) })
-		if errors.Is(err, errWait) || ctx.Err() != nil || awserr.Transient(err) && !o.outage.lasting() {
-			return cmp.Or(err, ctx.Err())
-		}
-		if o.outage = (outage{}); err != nil {
-			o.Log.ErrorContext(ctx, "left undone", "error", o.problem(err).Error())
-			o.settling.troubles = append(o.settling.troubles, shorten(o.problem(err).Error()))
-		}
+	if !target.New {
+		tasks = append(tasks, taskPolicy, taskFleet)
 	}
-	if troubles := diagnosis.Sentences(o.settling.troubles...); troubles != "" && verdict.Failure.Cause == "" {
-		verdict.Failure.Cause = "The cluster has the new config, but: " + troubles
-	} else if troubles != "" {
-		verdict.Failure.Advice = diagnosis.Sentences("Also: "+troubles, verdict.Failure.Advice)
+	if removes || failed && target.Adopted {
+		tasks = append(tasks, taskGiveUp)
 	}
-	stuck := o.watched != nil && o.watched.Status == types.StackStatusUpdateRollbackFailed
-	if o.record.Reply != nil && (o.settling.troubles != nil || stuck) {
-		o.settling.sequel = verdict.Failure
-	}
-	o.note(ctx, func(r *records.Request) { r.Verdict, r.Settled = &verdict, true })
-	return nil
+	return tasks
 }
 
-// Sequel returns what has gone wrong since the reply was made, such as a fleet that cannot be started again, or nil.
-func (o *Operation) Sequel() *customresource.Reply {
-	if o.settling.sequel == (diagnosis.Problem{}) {
-		return nil
+// remaining returns the tasks that this invocation has not ended.
+func (s *settler) remaining() (tasks []task) {
+	for _, t := range decideTasks(s.event.RequestType, s.record(), s.discards()) {
+		if !s.done[t] {
+			tasks = append(tasks, t)
+		}
 	}
-	return o.failedReply(o.settling.sequel)
+	return tasks
 }
 
-// keepCopies makes sure of the new copies, removes those at keys that the resource no longer names, and records the success.
-func (o *Operation) keepCopies(ctx context.Context) error {
-	if o.record.Reply != nil {
-		// The parent has had FAILED, and its next request decides what the cluster and the copies are to be.
-		return nil
+// step tries every task. One's failure stops no other, and turns a success into a failure.
+func (s *settler) step(ctx context.Context) (result, error) {
+	if s.done == nil {
+		s.done = map[task]bool{}
 	}
-	target := o.record.Target
-	keys, wanted, err := o.wantedCopies(ctx, target)
-	if err != nil {
-		return err
+	var transient error
+	for _, t := range s.remaining() {
+		var done bool
+		err := parallel.Do(func() (err error) { done, err = s.run(ctx, t); return err })
+		if isPermanent(err) && ctx.Err() == nil {
+			s.logError(ctx, slog.LevelError, "left undone", err)
+			s.errors, done, err = append(s.errors, shorten(s.problem(err).Error())), true, nil
+		}
+		s.done[t], transient = done && err == nil, cmp.Or(transient, err)
 	}
-	present, err := o.copies.Read(ctx, keys.List())
+	verdict := *s.record().Verdict
+	switch {
+	case s.errors != nil && !verdict.Failed():
+		// The failure is stored before a new cluster is removed for it.
+		verdict.Failure.Cause = "The cluster has the new config, but: " + diagnosis.Sentences(s.errors...)
+		verdict.Applied, verdict.Changed, s.errors = true, true, nil
+		return finish(verdict), nil
+	case len(s.remaining()) > 0:
+		return wait, transient
+	}
+	s.close(verdict)
+	return proceed, nil
+}
+
+func (s *settler) close(verdict records.Verdict) {
+	if !verdict.Failed() {
+		verdict.Notice = diagnosis.Sentences(append([]string{verdict.Notice}, s.notices...)...)
+	} else if also := diagnosis.Sentences(append(s.errors, s.notices...)...); also != "" {
+		verdict.Failure.Advice = diagnosis.Sentences("Also: "+also, verdict.Failure.Advice)
+	}
+	verdict.Changed = verdict.Changed || s.errors != nil
+	stuck := statusOf(s.waitingFor) == types.StackStatusUpdateRollbackFailed
+	if s.record().Reply != nil && (s.errors != nil || s.notices != nil || verdict.Applied || stuck) {
+		s.lateFailure = s.failedReply(cmp.Or(verdict.Failure, diagnosis.Problem{Cause: verdict.Notice}))
+	}
+	s.ledger.note(func(r *records.Request) { r.Verdict, r.Settled = &verdict, true })
+}
+
+func (s *settler) run(ctx context.Context, t task) (done bool, err error) {
+	record := s.record()
+	switch t {
+	case taskCommit:
+		return true, s.commit(ctx)
+	case taskPutBack:
+		return true, s.copies.putBack(ctx, record.Backups, record.Target, s.token())
+	case taskGiveUp:
+		return s.deleter.giveUp(ctx, record.Target)
+	}
+	at, err := s.byID(ctx, record.Target.StackID)
+	if err := cmp.Or(err, at.unreadable); err != nil {
+		return false, err
+	}
+	if t == taskPolicy {
+		return s.restorePolicy(ctx, at)
+	}
+	done, notice, err := s.fleet.restart(ctx, at)
 	if err == nil {
-		err = o.copies.Write(ctx, wanted, present)
+		s.notify(notice)
 	}
-	if err != nil {
-		return err
-	}
-	file := o.records.Cluster(target.StackID)
-	cluster, err := file.Load(ctx)
-	if err != nil {
-		return err
-	}
-	disused := slices.DeleteFunc(cluster.Copies, func(at s3object.Location) bool {
-		return slices.Contains(keys.List(), at) || at == o.props.Source.Object
-	})
-	if err := o.withdrawCopies(ctx, copies.Withdrawal{Cluster: target.Identity, Held: disused}, cluster); awserr.Transient(err) {
-		return err
-	} else if err != nil {
-		o.Log.WarnContext(ctx, "cannot remove the copies at their former keys", "error", err)
-	}
-	_, err = file.Modify(ctx, func(c *records.Cluster) { o.recordSuccess(c, keys) })
-	return err
+	return done, err
 }
 
-func (o *Operation) recordSuccess(c *records.Cluster, keys copies.Keys) {
-	target := o.record.Target
-	if c.Identity == "" {
-		c.Owner, c.Identity = o.owner, target.Identity
+func (s *settler) notify(notice string) {
+	if notice != "" && !slices.Contains(s.notices, notice) {
+		s.notices = append(s.notices, notice)
 	}
-	c.Copies, c.Retain = keys.List(), o.retains(*c)
-	if _, isStack := stack.ParseID(o.event.PhysicalResourceID); isStack && (target.New || target.Adopted) && o.event.PhysicalResourceID != target.StackID {
-		c.Replaces = o.event.PhysicalResourceID
-	}
-	o.rememberDisplaced(c)
-	var source records.Source
-	if o.props.Source.InS3() {
-		source = records.Source{Digest: o.props.Source.Digest(), Config: o.config.CompactJSON()}
-	}
-	if source.Digest != c.Source.Digest {
-		c.Source, c.PreviousSource = source, c.Source
-	}
-}
-
-// retains reports whether a Delete with the request's properties leaves a cluster standing.
-func (o *Operation) retains(c records.Cluster) bool {
-	policy := o.props.DeletionPolicy
-	return policy == properties.Retain || policy == "" && c.AdoptedBy != "" || o.malformed() && c.Retain
-}
-
-// rememberDisplaced keeps the copies of other clusters that the request has written over, in case those outlive it.
-func (o *Operation) rememberDisplaced(c *records.Cluster) {
-	for _, backup := range o.record.Backups {
-		if cluster := backup.Writer().Cluster; cluster != "" && cluster != o.record.Target.Identity {
-			c.Displaced = append(slices.DeleteFunc(c.Displaced, func(d copies.Copy) bool { return d.At == backup.At }), backup)
-		}
-	}
-}
-
-// withdrawCopies removes a cluster's copies, and gives a key back to the cluster that had it before if that still stands.
-func (o *Operation) withdrawCopies(ctx context.Context, w copies.Withdrawal, cluster records.Cluster) error {
-	for _, displaced := range cluster.Displaced {
-		if !slices.Contains(w.Held, displaced.At) && !slices.Contains(w.Tried, displaced.At) {
-			continue
-		}
-		region, name := displaced.Writer().Cluster.Place()
-		s, err := o.stacks(region).Describe(ctx, name)
-		if err != nil {
-			return err
-		}
-		if !s.Gone() && tags.IdentityOf(s) == displaced.Writer().Cluster {
-			w.Survivors = append(w.Survivors, displaced)
-		}
-	}
-	return o.copies.Withdraw(ctx, w)
-}
-
-func (o *Operation) putBackCopies(ctx context.Context) error {
-	err := o.copies.PutBack(ctx, o.record.Backups, copies.Writer{Cluster: o.record.Target.Identity, Request: o.token})
-	if err != nil {
-		return fmt.Errorf("the copies may hold the config that failed: %w", err)
-	}
-	return nil
-}
-
-// giveUpTarget lets go of a cluster that a failed request adopted, and deletes one that it created and no Delete will come for.
-func (o *Operation) giveUpTarget(ctx context.Context) error {
-	target := o.record.Target
-	switch {
-	case target.Adopted:
-		return o.release(ctx, target.StackID)
-	case target.StackID == "" || !o.discards() && !o.record.Verdict.Abandoned:
-		return nil
-	}
-	return o.tearDown(ctx, target.StackID)
 }

@@ -3,174 +3,175 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
-	"clusterform/internal/aws/awserr"
-	"clusterform/internal/builder"
+	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
-	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/cluster/nodes"
 	"clusterform/internal/document"
+	"clusterform/internal/parallel"
 	"clusterform/internal/provider/records"
 )
 
+// inspection is what is read of a cluster before its update is planned.
+type inspection struct {
+	deployed *document.Node
+	headNode string
+	newest   stack.Event
+	// transient is an error in reading the last two, which matter only to a stack operation.
+	transient error
+}
+
 // update brings a cluster that is at rest in line with the config. The order matters: whatever can refuse the update
 // or fail comes before the fleet is stopped, since that ends jobs.
-func (o *Operation) update(ctx context.Context, at subject) error {
-	s := at.stack
-	if err := o.giveWay(at.cluster); err != nil {
-		return err
+func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ result, err error) {
+	next := intent{target: records.Target{Identity: at.identity(), StackID: at.stack.ID, Adopted: at.ownership == adopted}}
+	if next.cluster, err = p.inheritDuties(ctx, at.cluster, next.target); err != nil {
+		return wait, err
 	}
-	if o.record.StoppingFleet {
-		if err := o.awaitStoppedFleet(ctx, s); err != nil {
-			return err
-		}
-	}
-	target := records.Target{Identity: at.identity(), StackID: s.ID, Adopted: at.standing == adopted}
-	if err := o.takeOverFleetDebt(ctx, at, target); err != nil {
-		return err
-	}
-	deployed, err := o.deployedConfig(ctx, s)
+	found, err := p.inspect(ctx, at, &next)
 	if err != nil {
-		return err
+		return wait, err
 	}
-	plan, err := o.plan(ctx, at, s)
-	if err != nil {
+	if !isRollback(p.record()) && p.record().Backups == nil {
+		p.ledger.cache(func(r *records.Request) { r.Former.Running = p.config.drift(seen.current.cluster, found.deployed) })
+	}
+	if next.plan, err = p.plan(ctx, at, found.deployed); err != nil {
 		// An API refuses to plan for a stack that has become busy, as it does when a duplicate of this request starts.
-		if now, _ := o.describe(ctx, s.ID); now != nil && now.MovedSince(s.Updated) {
-			return errWait
+		if now, _ := p.account.describe(ctx, at.stack.ID); now != nil && now.MovedSince(at.stack.Updated) {
+			return wait, nil
 		}
-		return err
+		return wait, err
 	}
-	allowed, err := o.allowance(ctx, at, plan.Changes)
-	if err != nil {
-		return err
+	if next.plan.Submit != nil && found.transient != nil {
+		return wait, found.transient
 	}
-	blocked, stopFleet := review(plan.Changes, allowed)
-	if len(blocked) > 0 {
-		return refusal(s, blocked, allowed)
+	facts := p.updateFacts(next, found.headNode, seen.resource.Update)
+	if err := p.observeFleet(ctx, at.stack, &facts); err != nil {
+		return wait, err
 	}
-	if err := o.prepare(ctx, target, plan); err != nil {
-		return err
-	}
-	if len(plan.Changes) == 0 {
-		o.Log.InfoContext(ctx, "the cluster already has this config", "stack", s.Name)
-		return o.conclude(ctx, records.Verdict{})
-	}
-	for _, change := range plan.Changes {
-		o.Log.InfoContext(ctx, "change", "path", change.Path)
-	}
-	if err := o.recordLiberties(ctx, at, records.Update{
-		StoppedFleet: stopFleet, Forced: allowed.force, AddedStorage: addedStorage(deployed, o.config),
-	}); err != nil {
-		return err
-	}
-	if stopFleet {
-		return o.stopFleet(ctx, s, allowed.fleet)
-	}
-	// The events only refine the outcome, so an update goes ahead without them.
-	newest, err := o.stacks(at.region).Newest(ctx, s.ID)
-	if awserr.Transient(err) {
-		return err
-	}
-	submission := records.Submission{Stamped: plan.Stamped, LastUpdated: s.Updated, LastEvent: newest.ID}
-	// An earlier submission may have gone through unseen, and its token will still be found after its own mark.
-	if plan.Stamped && o.record.Submission.LastEvent != "" {
-		submission.LastEvent = o.record.Submission.LastEvent
-	}
-	if err := o.begin(ctx, target, plan, nil, submission); err != nil {
-		return err
-	}
-	return o.submit(ctx, plan)
-}
+	chosen, verdict := decideUpdate(facts)
+	p.Log.InfoContext(ctx, "decided", "action", chosen, "changes", paths(facts.changes))
+	next.update = p.describeUpdate(next, found.deployed, verdict, at.stack != seen.current.stack)
 
-// prepare records what is at the copies' keys, then writes the new copies.
-func (o *Operation) prepare(ctx context.Context, target records.Target, plan *builder.Plan) error {
-	keys, wanted, err := o.wantedCopies(ctx, target)
-	if err != nil {
-		return err
-	}
-	present, err := o.copies.Read(ctx, keys.List())
-	if err != nil {
-		return err
+	switch chosen {
+	case actWait:
+		return wait, nil
+	case actRefuseConfig:
+		return wait, p.checkFindings(next.plan)
+	case actRefuseChanges:
+		return fail(refusal(at.stack, verdict, facts, p.parent.root)), nil
+	case actRefuseHeadNode:
+		return fail(headNodeDown(at.stack, facts, p.parent.root)), nil
+	case actFailOvertaken:
+		return fail(errOvertaken), nil
+	case actFailLate:
+		return fail(errTooLate), nil
+	case actKeep:
+		return finish(records.Verdict{Notice: keptChanges(facts.changes)}), p.ledger.save(ctx, func(r *records.Request) {
+			r.Target, r.Running = next.target, found.deployed.CompactJSON()
+		})
+	case actSubmit:
+		submission := records.Submission{LastUpdated: at.stack.Updated, LastEvent: found.newest.ID}
+		// An earlier submission may have gone through unseen, and its token will still be found after its own mark.
+		if earlier := p.record().Submission.LastEvent; next.plan.Stamped && earlier != "" {
+			submission.LastEvent = earlier
+		}
+		return p.submitter.claim(ctx, next, submission)
 	}
 	// Storing the record, even unchanged, shows whether a duplicate has meanwhile ended the request and put the copies back.
-	if err := o.commit(ctx, func(r *records.Request) {
-		if r.Backups == nil {
-			r.Target, r.Backups, r.Findings = target, present, recorded(plan.Findings)
-		}
-	}); err != nil {
-		return err
+	if err := p.ledger.save(ctx, next.record); err != nil {
+		return wait, err
 	}
-	cluster, err := o.records.Cluster(target.StackID).Modify(ctx, func(c *records.Cluster) {
-		if o.giveWay(*c) == nil {
-			c.Newest = records.Mark{Request: o.token, Since: o.record.Started}
-		}
-	})
-	if err := cmp.Or(err, o.giveWay(cluster)); err != nil {
-		return err
+	if err := p.copies.begin(ctx, next); err != nil || chosen == actSucceed {
+		return finish(records.Verdict{}), err
 	}
-	return o.copies.Write(ctx, wanted, present)
+	return proceed, p.fleet.beginStop(ctx, at.stack, facts.fleet, chosen == actStopIdleFleet)
 }
 
-// giveWay fails a request that a later one has overtaken. A parent that rolls back need not wait for the answer to the
-// update that it undoes, which must then neither stop the fleet nor be applied.
-func (o *Operation) giveWay(cluster records.Cluster) error {
-	if cluster.Newest.Request == o.token || !cluster.Newest.Since.After(o.record.Started) {
+func (p *preparer) inspect(ctx context.Context, at subject, next *intent) (found inspection, err error) {
+	b, err := p.account.builder(at.region, p.props)
+	if err != nil {
+		return found, err
+	}
+	var headErr, eventsErr error
+	err = parallel.Do(
+		func() error { return b.Accepts(ctx, at.stack) },
+		func() (err error) { found.deployed, err = p.config.running(ctx, at.stack); return err },
+		func() (err error) { next.present, err = p.copies.read(ctx, next.target); return err },
+		func() error { found.headNode, headErr = p.headNodeState(ctx, at.stack); return nil },
+		func() error {
+			found.newest, eventsErr = p.account.stacks(at.region).Newest(ctx, at.stack.ID)
+			return nil
+		},
+	)
+	found.transient = cmp.Or(p.optional(ctx, "cannot see whether the head node runs", headErr), unlessPermanent(eventsErr))
+	return found, err
+}
+
+// headNodeState returns "" if it is not known.
+func (p *preparer) headNodeState(ctx context.Context, s *stack.Stack) (string, error) {
+	if s.HeadNode() == "" {
+		return "", nil
+	}
+	instance, err := p.account.nodes(s.Region()).Describe(ctx, s.HeadNode())
+	if errors.Is(err, nodes.ErrUnknown) {
+		return terminated, nil
+	}
+	return instance.State, err
+}
+
+// updateFacts gives a rollback the overrides that its update used. It stops no fleet for its own StopFleetForUpdate.
+func (p *preparer) updateFacts(next intent, headNode string, undone records.Update) updateFacts {
+	record := p.record()
+	facts := updateFacts{
+		changes: next.plan.Changes, needsOperation: next.plan.Submit != nil, invalid: p.checkFindings(next.plan) != nil,
+		allowed: p.props.Allowance(), builtIn: p.props.APIURL == "", headNode: headNode, late: p.late(),
+		fleetStarting: p.Clock.Now().Sub(next.cluster.RestartFleet.Starting) < callWindow(p.Poll),
+		rollback:      isRollback(record), parentRollingBack: p.parent.rollingBack && record.Former.Digest != "",
+		onBlocked: cmp.Or(record.Former.OnBlockedRollback, p.props.OnBlockedRollback),
+	}
+	if facts.rollback {
+		facts.allowed.StopFleet, facts.allowed.Added.Storage = undone.StoppedFleet, undone.AddedStorage
+	}
+	// An API applies its own rules, whatever the update did.
+	if facts.rollback && facts.builtIn {
+		facts.allowed.Force = facts.allowed.Force || undone.Forced
+		facts.allowed.Added.Pools, facts.allowed.Added.AllPools = undone.AddedPools, undone.AddedAllPools
+	}
+	return facts
+}
+
+// observeFleet calls AWS only if a change depends on the fleet.
+func (p *preparer) observeFleet(ctx context.Context, s *stack.Stack, facts *updateFacts) error {
+	if facts.invalid || !slices.ContainsFunc(facts.changes, func(c update.Change) bool { return c.Needs.Has(update.StoppedFleet) }) {
 		return nil
 	}
-	return diagnosis.Problem{Cause: "A later request for this resource has overtaken this update, which was not started."}
-}
-
-// allowance gathers what the request may do. The parent's rollback may do what the update that it undoes did.
-func (o *Operation) allowance(ctx context.Context, at subject, changes []update.Change) (allowance, error) {
-	allowed := allowance{force: o.props.ForceUpdate, stopFleet: o.props.StopFleetForUpdate, eraseStorage: o.props.AllowStorageDeletion}
-	if o.undoes() && len(changes) > 0 {
-		began, err := o.parentBegan(ctx)
-		if err != nil {
-			return allowed, err
-		}
-		undone := at.cluster.LastUpdate
-		if undone.Time.Before(began) {
-			undone = records.Update{}
-		}
-		allowed.undoing, allowed.stopFleet, allowed.erasable = o.parent.root, undone.StoppedFleet, undone.AddedStorage
-		allowed.force = allowed.force || undone.Forced && o.props.APIURL == ""
-	}
-	allowed.mayForce = o.props.APIURL == ""
-	if !slices.ContainsFunc(changes, func(c update.Change) bool { return c.Needs.Has(update.StoppedFleet) }) {
-		return allowed, nil
-	}
-	b, err := o.builder(at.region)
-	if err == nil {
-		allowed.fleet, err = b.Fleet(ctx, at.stack)
-	}
-	return allowed, err
-}
-
-// recordLiberties stores what an update is about to do, for its rollback.
-func (o *Operation) recordLiberties(ctx context.Context, at subject, taken records.Update) error {
-	_, err := o.records.Cluster(at.stack.ID).Modify(ctx, func(c *records.Cluster) {
-		if o.undoes() {
-			return
-		}
-		taken.Request, taken.Time = o.token, o.Clock.Now()
-		if c.LastUpdate.Request == o.token {
-			taken.StoppedFleet = taken.StoppedFleet || c.LastUpdate.StoppedFleet
-		}
-		c.LastUpdate = taken
-	})
+	err := parallel.Do(
+		func() (err error) { facts.fleet, err = p.fleetStatus(ctx, s); return err },
+		func() (err error) {
+			if facts.rollback && !p.record().NodeAppeared {
+				facts.idle, err = p.fleet.idle(ctx, s)
+			}
+			return err
+		},
+	)
+	facts.allowed.FleetStopped = facts.fleet == fleet.Stopped
 	return err
 }
 
-func addedStorage(deployed, wanted *document.Node) (names []string) {
-	if deployed == nil {
-		return nil
+func (p *preparer) describeUpdate(next intent, deployed *document.Node, verdict update.Verdict, replaces bool) records.Update {
+	added := update.Added(deployed, p.config.own)
+	described := records.Update{
+		Reach: records.Copies, StoppedFleet: verdict.StopFleet, Forced: p.props.ForceUpdate,
+		AddedStorage: added.Storage, AddedPools: added.Pools, AddedAllPools: added.AllPools,
 	}
-	for _, entry := range wanted.Get("SharedStorage").Elements() {
-		name := entry.Get("Name").Scalar()
-		if !slices.ContainsFunc(deployed.Get("SharedStorage").Elements(), func(old *document.Node) bool { return old.Get("Name").Scalar() == name }) {
-			names = append(names, name)
-		}
+	if replaces {
+		described.Reach = records.Replacement
+	} else if next.plan.Submit != nil {
+		described.Reach = records.Stack
 	}
-	return names
+	return described
 }

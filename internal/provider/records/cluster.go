@@ -27,9 +27,9 @@ type Cluster struct {
 	// Diverged says that the cluster's Shared record holds a Divergence.
 	Diverged bool `json:"diverged,omitempty"`
 
-	// Copies are the keys of the last success, and Displaced the copies of other clusters that were there.
+	// Copies are the keys of the last success, and OtherKeys any others that may still hold a copy.
 	Copies    []s3object.Location `json:"copies,omitempty"`
-	Displaced []copies.Copy       `json:"displaced,omitempty"`
+	OtherKeys []s3object.Location `json:"otherKeys,omitempty"`
 	// Source and PreviousSource are the last two configs that were applied from ConfigS3Uri, which may have changed since.
 	Source         Source `json:"source,omitzero"`
 	PreviousSource Source `json:"previousSource,omitzero"`
@@ -37,9 +37,10 @@ type Cluster struct {
 	RestartFleet  FleetRestart  `json:"fleetDebt,omitzero"`
 	RestorePolicy PolicyRestore `json:"restorePolicy,omitzero"`
 
-	// LastUpdate and Newest are only read, to roll back an update by a build that did not keep them in the Resource.
-	LastUpdate Update `json:"lastUpdate,omitzero"`
-	Newest     Mark   `json:"newest,omitzero"`
+	// The rest is only read. Earlier builds kept here what is now in the records of a key and of a Resource.
+	Displaced  []copies.Copy `json:"displaced,omitempty"`
+	LastUpdate Update        `json:"lastUpdate,omitzero"`
+	Newest     Mark          `json:"newest,omitzero"`
 }
 
 // Source is a config that was read from S3.

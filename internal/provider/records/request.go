@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"clusterform/internal/aws/customresource"
-	"clusterform/internal/aws/s3object"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/provider/copies"
@@ -21,15 +20,15 @@ type Request struct {
 	Config json.RawMessage `json:"config,omitempty"`
 	// Running is the config that a rollback leaves the cluster with, if that is not the one in Properties.
 	Running json.RawMessage `json:"running,omitempty"`
-	Former  Former          `json:"former,omitzero"`
+	// Recovered is the deployed config, if its S3 version is gone. What it was recovered from may be overwritten next.
+	Recovered json.RawMessage `json:"recovered,omitempty"`
+	Former    Former          `json:"former,omitzero"`
 	// Secrets are the Args of the request's config and of those that it replaces.
 	Secrets []string `json:"secrets,omitempty"`
 	// Rollback says, once it is known, whether the request is the parent's rollback of an update.
 	Rollback *bool `json:"undo,omitempty"`
 	// Undoing says that the update which a rollback undoes can start nothing more, and has left something to undo.
 	Undoing bool `json:"undoing,omitempty"`
-	// UndoneCopies are the keys that that update wrote to.
-	UndoneCopies []s3object.Location `json:"undoneCopies,omitempty"`
 
 	Target Target `json:"target,omitzero"`
 	// Backups are what was at the copies' keys. They are recorded before those are written.
@@ -64,8 +63,9 @@ type Request struct {
 type Former struct {
 	Digest            string `json:"digest,omitempty"`
 	OnBlockedRollback string `json:"onBlockedRollback,omitempty"`
-	// Reapply says that Revision has changed, with ForceUpdate.
-	Reapply bool `json:"reapply,omitempty"`
+	// SameConfig says that the config is given as before, and Reapply that Revision has changed, with ForceUpdate.
+	SameConfig bool `json:"sameConfig,omitempty"`
+	Reapply    bool `json:"reapply,omitempty"`
 	// Running is the config that the cluster ran before the update, if that was not the one in those properties.
 	Running json.RawMessage `json:"running,omitempty"`
 }
@@ -110,7 +110,9 @@ type Verdict struct {
 	Failure diagnosis.Problem `json:"failure,omitzero"`
 	// Abandoned says that the parent deleted the resource, or rolled it back, while its cluster was being created.
 	Abandoned bool `json:"abandoned,omitempty"`
-	// Changed says that a failed request has left the stack, the copies or the fleet other than it found them.
+	// Applied says that the stack has the new config in spite of the failure. Changed says that a failure has left the
+	// stack, the copies or the fleet other than it found them.
+	Applied bool `json:"applied,omitempty"`
 	Changed bool `json:"changed,omitempty"`
 	// RestoredID is the PhysicalResourceId of a rollback that succeeds without touching the cluster of that id.
 	RestoredID string `json:"restoredId,omitempty"`

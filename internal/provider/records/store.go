@@ -90,11 +90,14 @@ func (f *File[T]) Load(ctx context.Context) (record T, err error) {
 
 // Save fails with s3object.ErrConflict if someone else wrote first.
 func (f *File[T]) Save(ctx context.Context, record T) error {
-	body, err := json.Marshal(envelope[T]{Format, record})
-	if err != nil {
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	// Escaped, a config full of < or & would grow sixfold.
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(envelope[T]{Format, record}); err != nil {
 		return fmt.Errorf("write %s: %w", f.at, err)
 	}
-	etag, err := f.objects.Swap(ctx, f.at, s3object.Object{Body: body, ContentType: "application/json"}, f.etag)
+	etag, err := f.objects.Swap(ctx, f.at, s3object.Object{Body: body.Bytes(), ContentType: "application/json"}, f.etag)
 	if err == nil {
 		f.etag = etag
 	}

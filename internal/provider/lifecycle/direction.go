@@ -1,0 +1,150 @@
+package lifecycle
+
+import (
+	"context"
+	"time"
+
+	"clusterform/internal/aws/customresource"
+	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/cluster/tags"
+	"clusterform/internal/provider/properties"
+	"clusterform/internal/provider/records"
+)
+
+// direction tells the two kinds of Update apart, which CloudFormation does not.
+type direction string
+
+const (
+	forward direction = "forward"
+	// overtaken is a forward update whose parent has turned back.
+	overtaken direction = "overtaken"
+	// backward is the parent's rollback of an update.
+	backward direction = "rollback"
+)
+
+var errOvertaken = diagnosis.Problem{Cause: "This update was overtaken by the parent's rollback, or by a later request, and was not applied."}
+
+// directionFacts is all that an Update's direction depends on.
+type directionFacts struct {
+	// token and signed are the request's, and from and to the digests of its old and new properties.
+	token, from, to string
+	signed          time.Time
+	// These are the parent's.
+	rollingBack   bool
+	began, turned time.Time
+
+	resource records.Resource
+	current  subject
+}
+
+func (r *request) directionFacts(s survey) directionFacts {
+	return directionFacts{
+		token: r.token(), from: r.record().Former.Digest, to: properties.Digest(r.record().Properties), signed: r.ledger.signed,
+		rollingBack: r.parent.rollingBack, began: r.parent.began, turned: r.parent.turned, resource: s.resource, current: s.current,
+	}
+}
+
+// decideDirection also returns the update that a rollback undoes. The parent's status is not enough, since a forward
+// update can reach the function after the parent has turned back, and even after its own rollback.
+func decideDirection(f directionFacts) (direction, records.Update) {
+	var (
+		update, recorded = f.recordedUpdate()
+		held             = f.resource.Properties
+		nothing          = records.Update{From: f.to, To: f.from}
+		unknown          = records.Update{From: f.to, To: f.from, Reach: records.Stack}
+	)
+	switch {
+	case !f.rollingBack || recorded && sameRequest(update.Request, f.token):
+		return forward, unknown
+	case recorded && update.Undone && held == f.from && held != f.to:
+		return overtaken, unknown
+	case recorded && !update.Undone && update.From == f.from && update.To == f.to && f.from != f.to:
+		return forward, unknown
+	case recorded && (update.Undone || held != f.to || update.From == f.to || update.From == ""):
+		return backward, update
+	case held == f.to:
+		return backward, nothing
+	case !f.signed.IsZero() && f.signed.Before(f.turned.Truncate(time.Second)):
+		return overtaken, unknown
+	case held == "":
+		return backward, nothing
+	case held == f.from:
+		return forward, unknown
+	default:
+		return backward, unknown
+	}
+}
+
+// recordedUpdate returns the update that has set out to change something in the parent's current operation.
+func (f directionFacts) recordedUpdate() (records.Update, bool) {
+	recent := func(t time.Time) bool { return !t.IsZero() && !t.Before(f.began) }
+	if recent(f.resource.Update.Time) {
+		return f.resource.Update, true
+	}
+	// Earlier builds left their traces in the cluster's record.
+	switch cluster, s := f.current.cluster, f.current.stack; {
+	case recent(cluster.LastUpdate.Time):
+		cluster.LastUpdate.Reach = records.Stack
+		return cluster.LastUpdate, true
+	case !cluster.Newest.Since.IsZero() && recent(cluster.Newest.Since.Add(time.Second)):
+		return records.Update{Request: cluster.Newest.Request, Reach: records.Stack}, true
+	case f.resource.Properties == "" && cluster.Replaces != "" && s != nil && recent(s.Created):
+		return records.Update{Request: tags.RequestOf(s), PhysicalID: cluster.Replaces, Reach: records.Replacement}, true
+	default:
+		return records.Update{}, false
+	}
+}
+
+// isOvertaken reports whether an Update must start nothing more, because of its rollback or of a later request.
+func isOvertaken(resource records.Resource, token string, record *records.Request) bool {
+	update := resource.Update
+	switch {
+	case resource.Newest.Request == token:
+		return false
+	case update.Undone && update.Request == "" && update.From == record.Former.Digest:
+		return update.Time.After(record.Started) || resource.Newest.Since.After(record.Started)
+	default:
+		return update.Undone && sameRequest(update.Request, token) || resource.Newest.Since.After(record.Started)
+	}
+}
+
+// overtaken reads the resource's record to find that out.
+func (r *request) overtaken(ctx context.Context) (bool, error) {
+	if !r.is(customresource.Update) {
+		return false, nil
+	}
+	resource, err := r.resourceFile().Load(ctx)
+	return err == nil && isOvertaken(resource, r.token(), r.record()), err
+}
+
+// register records what a forward update is about to do, or fails if it has been overtaken. The update has saved its
+// own record before, and its rollback writes this one and then reads that, so one of the two sees the other.
+func (r *request) register(ctx context.Context, update records.Update) error {
+	if !r.is(customresource.Update) {
+		return nil
+	}
+	record, late := r.record(), false
+	update.Request, update.Time, update.PhysicalID = r.token(), r.Clock.Now(), r.event.PhysicalResourceID
+	update.From, update.To = record.Former.Digest, properties.Digest(record.Properties)
+	_, err := r.resourceFile().Modify(ctx, func(resource *records.Resource) {
+		if late = isOvertaken(*resource, r.token(), record); !late && !isRollback(record) {
+			resource.Update, resource.Newest = merged(resource.Update, update), records.Mark{Request: r.token(), Since: record.Started}
+		}
+	})
+	if err == nil && late {
+		return errOvertaken
+	}
+	return err
+}
+
+// merged keeps what an earlier pass or attempt of the same request may have done.
+func merged(earlier, update records.Update) records.Update {
+	if !sameRequest(earlier.Request, update.Request) {
+		return update
+	}
+	if earlier.Reach >= update.Reach {
+		earlier.Request, earlier.StoppedFleet = update.Request, earlier.StoppedFleet || update.StoppedFleet
+		return earlier
+	}
+	return update
+}
