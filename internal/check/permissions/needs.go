@@ -11,6 +11,7 @@ import (
 
 	"clusterform/internal/aws/iampolicy"
 	"clusterform/internal/document"
+	"clusterform/internal/provider/properties"
 )
 
 // Cluster is a resource, as far as it bears on permissions.
@@ -22,6 +23,14 @@ type Cluster struct {
 	Config *document.Node
 	// These are the values of properties, or empty. SourceBucket is that of ConfigS3Uri.
 	SourceBucket, CopiesBucket, Topic, APIURL, APIRole string
+}
+
+// For returns a resource with "*" for the partition, the account and a region that it does not name.
+func For(p properties.Properties, config *document.Node) Cluster {
+	return Cluster{
+		Partition: "*", Account: "*", Region: cmp.Or(p.Region, config.Get("Region").Scalar(), "*"), Name: p.ClusterName, Config: config,
+		SourceBucket: p.Source.Object.Bucket, CopiesBucket: p.Bucket, Topic: p.NotificationTopic, APIURL: p.APIURL, APIRole: p.APIRoleARN,
+	}
 }
 
 // Need is a value that one of the provider's parameters must allow.
@@ -36,6 +45,19 @@ type Need struct {
 	// Request is what IAM denies without the parameter. It is zero where a bucket's, key's or topic's own policy
 	// can allow the call instead.
 	Request iampolicy.Request
+}
+
+// Missing names what the parameter must list.
+func (n Need) Missing() string {
+	if !n.Indirect {
+		return n.Value
+	}
+	return map[string]string{
+		PassableRoleArns:     "the role of instance profile " + n.Value,
+		KmsKeyArns:           "the ARN of the key behind " + n.Value,
+		APIIds:               "the id of the API behind " + n.Value,
+		AdditionalPolicyArns: "a policy that can build the template's resources",
+	}[n.Parameter]
 }
 
 // Needs lists what a new cluster needs.

@@ -41,15 +41,6 @@ type Request struct {
 	Config, Deployed *document.Node
 }
 
-// Cluster returns the request with "*" for the partition, the account and a region that it does not name.
-func (r Request) Cluster() permissions.Cluster {
-	p := r.Properties
-	return permissions.Cluster{
-		Partition: "*", Account: "*", Region: cmp.Or(p.Region, r.Config.Get("Region").Scalar(), "*"), Name: p.ClusterName, Config: r.Config,
-		SourceBucket: p.Source.Object.Bucket, CopiesBucket: p.Bucket, Topic: p.NotificationTopic, APIURL: p.APIURL, APIRole: p.APIRoleARN,
-	}
-}
-
 // Check refuses a request only if IAM is sure to deny it, and gives advice where it may. It calls AWS only if the
 // parameters leave a need unmet, and no failure of those calls is an error.
 func (p Provider) Check(ctx context.Context, cfg aws.Config, request Request) (advice []validate.Finding, refusal error) {
@@ -94,7 +85,7 @@ func (p Provider) Check(ctx context.Context, cfg aws.Config, request Request) (a
 
 // unmet returns the needs that the parameters do not meet, the first for each value.
 func (p Provider) unmet(request Request, homeRegion string) []permissions.Need {
-	cluster := request.Cluster()
+	cluster := permissions.For(request.Properties, request.Config)
 	if cluster.Region == "*" {
 		cluster.Region = homeRegion
 	}

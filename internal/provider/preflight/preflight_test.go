@@ -93,7 +93,7 @@ func TestWhatIAMIsSureToDenyIsRefusedAndTheRemedyWorks(t *testing.T) {
 
 func TestARequestThatTheParametersMeetCallsNothing(t *testing.T) {
 	r := request(t, withPolicy)
-	given := permissions.Overrides(r.Cluster().Needs())
+	given := permissions.Overrides(permissions.For(r.Properties, r.Config).Needs())
 	d := deploy(t, given)
 	r.Properties.Bucket = d.Bucket
 	if got := d.verdict(t, r); got != "" || len(d.calls) > 0 {

@@ -17,7 +17,6 @@ import (
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/localcloud"
-	"clusterform/internal/provider/preflight"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/release"
 	"clusterform/internal/testkit/iamcheck"
@@ -53,8 +52,7 @@ func configs(t *testing.T) map[string]*document.Node {
 // parametersFor returns what `clusterform permissions` prints for a cluster's config, and narrows the role as far as
 // that config allows.
 func parametersFor(config *document.Node) permissions.Parameters {
-	cluster := preflight.Request{Properties: properties.Properties{ClusterName: "hpc"}, Config: config}.Cluster()
-	needs := cluster.Needs()
+	needs := permissions.For(properties.Properties{ClusterName: "hpc"}, config).Needs()
 	for _, need := range needs {
 		// The local cloud's roles have no path.
 		if account, _, _ := strings.Cut(need.Value, "/"); need.Parameter == permissions.PassableRoleArns && !need.Indirect {

@@ -1,0 +1,90 @@
+package main
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"clusterform/internal/cfntemplate"
+	"clusterform/internal/check/permissions"
+	"clusterform/internal/check/review"
+)
+
+type neededParameters struct {
+	Parameters permissions.Parameters `json:"parameters"`
+	// Notes say what could not be derived.
+	Notes []string `json:"notes"`
+}
+
+func (a *app) permissionsCommand() *cobra.Command {
+	var in *inputFlags
+	command := &cobra.Command{
+		Use:   "permissions FILE...",
+		Short: "Print the provider parameters that configs need",
+		Long: "Print the provider parameters that configs or templates need, with each list's default kept. Name all that the\n" +
+			"provider serves, since a list replaces the deployed one. It calls no AWS service, and notes what it cannot derive.",
+		Example:           `  sam deploy --parameter-overrides "$(clusterform permissions cluster.yaml)"`,
+		Args:              takes(1, math.MaxInt, "one or more config files or templates"),
+		ValidArgsFunction: completeFiles,
+		RunE:              func(command *cobra.Command, args []string) error { return a.permissions(command.Context(), args, in) },
+	}
+	in = a.newInputFlags(command)
+	return command
+}
+
+func (a *app) permissions(ctx context.Context, paths []string, in *inputFlags) error {
+	var needs []permissions.Need
+	result := neededParameters{Notes: []string{}}
+	for _, path := range paths {
+		clusters, err := possibleClusters(ctx, path, in)
+		if err != nil {
+			return err
+		}
+		for _, c := range clusters {
+			// A mistake elsewhere in a config is only noted, but a file that is no config is refused.
+			if c.Findings.Fail() && c.Config.Get("HeadNode") == nil {
+				return c.Findings
+			}
+			known, notes := c.Needs()
+			needs = append(needs, known...)
+			for _, note := range notes {
+				if !slices.Contains(result.Notes, note) {
+					result.Notes = append(result.Notes, note)
+				}
+			}
+		}
+	}
+	result.Parameters = permissions.Overrides(needs)
+	a.show(result, func(p *printer) {
+		if len(result.Parameters) > 0 {
+			p.line("%s", result.Parameters.String())
+		} else if len(result.Notes) == 0 {
+			a.log.line("The provider's default parameters are enough.")
+		}
+		for _, note := range result.Notes {
+			a.log.line("%s %s", yellow.of("Note:"), note)
+		}
+	})
+	return nil
+}
+
+// possibleClusters returns a file's clusters on both branches of each condition that only a deployment decides.
+func possibleClusters(ctx context.Context, path string, in *inputFlags) (all []*review.Cluster, err error) {
+	f, err := readFile(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	options, err := in.options(ctx, f, nil)
+	if err != nil {
+		return nil, err
+	}
+	err = cfntemplate.Explore(func(assumptions *cfntemplate.Assumptions) error {
+		options.Deployment.Assumptions = assumptions
+		clusters, err := f.Clusters(options)
+		all = append(all, clusters...)
+		return err
+	})
+	return all, err
+}

@@ -1,0 +1,77 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"clusterform/internal/check/permissions"
+	"clusterform/internal/document"
+)
+
+// anyAccount makes an ARN hold wherever the template is deployed.
+var anyAccount = strings.NewReplacer("${AWS::Partition}", "*", "${AWS::Region}", "*", "${AWS::AccountId}", "*")
+
+// Needs returns what the cluster needs of the provider's parameters, and a note on each need that cannot be derived.
+func (c *Cluster) Needs() (known []permissions.Need, notes []string) {
+	note := func(path, format string, args ...any) {
+		notes = append(notes, fmt.Sprintf("%s: %s: %s", c.placeOfNeed(path).Location(), path, fmt.Sprintf(format, args...)))
+	}
+	if err := c.Blocker(); err != nil {
+		notes = append(notes, err.Error())
+	} else if c.Findings.Fail() {
+		notes = append(notes, c.Source().Location()+": a mistake may hide a need: run `clusterform validate`")
+	}
+	for _, need := range c.shownNeeds() {
+		if strings.HasPrefix(need.Value, "arn:") {
+			need.Value = anyAccount.Replace(need.Value)
+		}
+		switch {
+		case permissions.Defaults().Meet(need):
+		case strings.Contains(need.Value, "${"):
+			note(need.Path, "%s must allow %s, which only a deployment knows", need.Parameter, need.Value)
+		case need.Indirect:
+			note(need.Path, "add %s to %s", need.Missing(), need.Parameter)
+		default:
+			known = append(known, need)
+		}
+	}
+	return known, notes
+}
+
+// shownNeeds has ${Expression} in place of each unknown value.
+func (c *Cluster) shownNeeds() []permissions.Need {
+	needsOf := func(config *document.Node) []permissions.Need {
+		cluster := permissions.For(c.Properties, config)
+		cluster.Region = cmp.Or(c.Region, "*")
+		if c.LogicalID != "" {
+			cluster.CopiesBucket, cluster.Topic = c.shownProperty("ParallelClusterConfigS3Bucket"), c.shownProperty("NotificationTopicArn")
+			cluster.APIRole = c.shownProperty("ApiRoleArn")
+			cluster.SourceBucket, _, _ = strings.Cut(strings.TrimPrefix(c.shownProperty(uriProperty), "s3://"), "/")
+		}
+		return cluster.Needs()
+	}
+	needs := needsOf(c.Shown)
+	for i, need := range needs {
+		if need.Parameter == permissions.APIIds && c.isUnknownProperty(need.Path) {
+			needs[i].Value = c.shownProperty(need.Path)
+		}
+	}
+	// Where a whole URL or IAM prefix is unknown, only its stand-in shows that there may be a need.
+	for _, need := range needsOf(c.Config) {
+		shown := c.show(need.Path, "")
+		if strings.HasPrefix(shown, "${") && !slices.ContainsFunc(needs, func(n permissions.Need) bool { return n.Path == need.Path && n.Value == shown }) {
+			need.Value = shown
+			needs = append(needs, need)
+		}
+	}
+	return needs
+}
+
+func (c *Cluster) placeOfNeed(path string) Place {
+	if c.resource.given.Get(path) != nil {
+		return c.placeOfProperty(path)
+	}
+	return c.placeOf(path)
+}
