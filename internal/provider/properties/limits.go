@@ -1,7 +1,9 @@
 package properties
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 
 	"clusterform/internal/aws/s3object"
 	"clusterform/internal/document"
@@ -15,6 +17,7 @@ const (
 	smallestMemory  = 128
 	valuesLimit     = 100_000
 	copySizeLimitMB = 3
+	weightLimit     = 25 << 20
 )
 
 func (m MemorySize) megabytes() int { return max(int(m), smallestMemory) }
@@ -40,4 +43,53 @@ func (m MemorySize) checkCopies(doc *document.Node) error {
 		remedy += ", or raise the provider's MemorySize"
 	}
 	return fmt.Errorf("with indentation and escapes, a copy of the config would be larger than the limit of %d MB: %s", limit>>20, remedy)
+}
+
+// The memory that compiling takes, as measured, for a byte of text, a list's entry, and one that declares resources.
+const (
+	textWeight     = 10
+	entryWeight    = 1500
+	resourceWeight = 16_000
+)
+
+// checkWeight refuses a config that would use up the memory before the compiler finds it too large for a template.
+func (m MemorySize) checkWeight(doc *document.Node) error {
+	total, heaviest := weigh("", doc)
+	if total <= weightLimit*m.megabytes()/smallestMemory {
+		return nil
+	}
+	return fmt.Errorf("the config is too large to compile with %d MB of memory, and probably for a CloudFormation template: "+
+		"shorten %.80s, or raise the provider's MemorySize", m.megabytes(), cmp.Or(heaviest, "it"))
+}
+
+// weigh returns the memory that compiling the value of a key takes, and the key below it that takes most of that.
+func weigh(key string, node *document.Node) (total int, heaviest string) {
+	perEntry := entryWeight
+	switch key {
+	case "CustomSlurmSettings", "Args":
+		// No template holds these.
+		return 0, ""
+	case "SlurmQueues", "ComputeResources", "Pools", "SharedStorage":
+		perEntry = resourceWeight
+	}
+	total = textWeight*len(node.Text) + perEntry*len(node.Items)
+	most := total
+	add := func(weight int, name string) {
+		if total += weight; weight > most {
+			most, heaviest = weight, name
+		}
+	}
+	for _, item := range node.Items {
+		add(weigh("", item))
+	}
+	// Each of a queue's compute resources has a launch template with the queue's settings.
+	repeats := max(len(node.Get("ComputeResources").Elements()), 1)
+	for _, field := range node.Fields {
+		weight, name := weigh(field.Key, field.Value)
+		if field.Key != "ComputeResources" {
+			weight = min(weight, math.MaxInt32) * repeats
+		}
+		add(weight, cmp.Or(name, field.Key))
+	}
+	return total, heaviest
 }

@@ -10,7 +10,7 @@ import (
 
 func TestLimitsApplyToANewConfigAndGrowWithMemory(t *testing.T) {
 	list := func(depth, length int) string {
-		return `{"A":` + strings.Repeat("[", depth) + strings.Repeat("1,", length-1) + "1" + strings.Repeat("]", depth) + "}"
+		return `{"Args":` + strings.Repeat("[", depth) + strings.Repeat("1,", length-1) + "1" + strings.Repeat("]", depth) + "}"
 	}
 	for _, c := range []struct {
 		config  string
@@ -22,6 +22,10 @@ func TestLimitsApplyToANewConfigAndGrowWithMemory(t *testing.T) {
 		{list(1, 99_999), 256, ""},
 		{list(60, 30_000), 128, "limit of 3 MB"},
 		{list(60, 30_000), 256, ""},
+		{`{"HeadNode":{"Iam":{"S3Access":[` + strings.Repeat(`{},`, 20_000) + `{}]}}}`, 128, "shorten S3Access"},
+		{`{"HeadNode":{"Iam":{"S3Access":[` + strings.Repeat(`{},`, 20_000) + `{}]}}}`, 256, ""},
+		{`{"Tags":[` + strings.Repeat(`{},`, 49) + `{}],"ComputeResources":[` + strings.Repeat(`{},`, 99) + `{}]}`, 128, ""},
+		{`{"Tags":[` + strings.Repeat(`{},`, 499) + `{}],"ComputeResources":[` + strings.Repeat(`{},`, 99) + `{}]}`, 128, "shorten Tags"},
 		{list(60, 150_000), 10240, "limit of 16 MB"},
 	} {
 		raw, _ := json.Marshal(map[string]string{"ClusterName": "hpc", "ParallelClusterConfigJson": c.config})

@@ -84,7 +84,7 @@ func (s Source) NewConfig(fetched []byte, memory MemorySize) (*document.Node, er
 		err = memory.tooManyValues()
 	}
 	if err == nil {
-		err = memory.checkCopies(doc)
+		err = cmp.Or(memory.checkWeight(doc), memory.checkCopies(doc))
 	}
 	if err != nil {
 		return nil, s.named(err)
