@@ -111,5 +111,3 @@ func (a *app) show(result any, text func(*printer)) {
 
 // wantsText reports whether the result is for a person, and not for a program.
 func (a *app) wantsText() bool { return a.output.value == "text" }
-
-func (a *app) wantsJSON() bool { return a.output.value == "json" }
