@@ -151,3 +151,12 @@ func TestYAMLHoldsWhatJSONDoes(t *testing.T) {
 		t.Errorf("%v, %v in %q", p.err, err, written)
 	}
 }
+
+func TestTheOperationsManual(t *testing.T) {
+	s := newShell(t).withParent()
+	s.apply(s.manualBlocks("operations.md", "yaml")[0]).succeeds()
+	s.cloud.AddComputeNodes("hpc", 2)
+	s.cloud.SetPace(0)
+	s.followManual("operations.md")
+	s.wantDeleted()
+}
