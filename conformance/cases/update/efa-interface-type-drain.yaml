@@ -1,5 +1,5 @@
-# DRAIN lets EFA's layout change.
-# Needs: nothing
+# DRAIN does not cover a setting outside the queues.
+# Needs: StoppedFleet
 # since: 3.15.0
 Image: {Os: alinux2023}
 HeadNode:

@@ -1,4 +1,4 @@
-# Only new nodes get EFA's older layout.
+# EFA's layout cannot change while nodes can run.
 # Needs: StoppedFleet
 # since: 3.15.0
 Image: {Os: alinux2023}

@@ -109,7 +109,7 @@ func TestARollbackIsNotRefusedForWhatHasVanished(t *testing.T) {
 	s.apply(s.planUpdate(s.request(baseConfig)))
 	s.MarkMissing(cluster.Parameters[template.OfficialImageParameter])
 	request := s.request(static)
-	_, err := s.builder.PlanUpdate(t.Context(), request, s.described())
+	_, err := s.tryUpdate(request)
 	s.wantError(err, "Scheduling.SlurmQueues[0]", "Image.CustomAmi")
 	request.Rollback = true
 	if got := s.apply(s.planUpdate(request)).Status; got != "UPDATE_COMPLETE" {

@@ -3,10 +3,6 @@ package builtin
 import (
 	"context"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
-
-	"clusterform/internal/aws/awserr"
 	"clusterform/internal/builder"
 	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/tags"
@@ -27,19 +23,11 @@ func (b *Builder) PlanCreate(ctx context.Context, request builder.Request) (*bui
 	if err := d.compile(); err != nil {
 		return nil, err
 	}
-	return &builder.Plan{Findings: d.findings, Stamped: true, Submit: func(ctx context.Context) (string, error) {
-		return b.submit(ctx, d, func(client *cloudformation.Client, files uploaded) (string, error) {
-			out, err := client.CreateStack(ctx, &cloudformation.CreateStackInput{
-				StackName: &request.Name, TemplateURL: &files.templateURL, Parameters: files.parameters,
-				Tags: tagList(d.stackTags()), Capabilities: capabilities(), ClientRequestToken: &request.Token,
-				StackPolicyBody: &d.output.StackPolicy, DisableRollback: aws.Bool(!request.RollbackOnFailure),
-			})
-			if err != nil {
-				return "", awserr.Wrap(err, "create stack %s", request.Name)
-			}
-			return aws.ToString(out.StackId), nil
-		})
-	}}, nil
+	s, rollbackOnFailure := b.newSubmission(d), request.RollbackOnFailure
+	return &builder.Plan{
+		Findings: d.findings, Stamped: true,
+		Submit: func(ctx context.Context) (string, error) { return s.createStack(ctx, rollbackOnFailure) },
+	}, nil
 }
 
 // Render returns the templates and node files of a new cluster, by their paths in its directory. It runs no validator.

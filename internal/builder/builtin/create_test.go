@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
@@ -286,5 +287,18 @@ func TestUsageClassesAreSpelledAsTheOfficialReleaseLeavesThem(t *testing.T) {
 			(compute[len(compute)-1] == "ondemand") != wantRespelled {
 			t.Errorf("without %s: got %v and %v", suppressed, head, compute)
 		}
+	}
+}
+
+func TestVersioningThatWasJustEnabledIsWaitedFor(t *testing.T) {
+	s := newScene(t)
+	s.SetVersioningDelay(time.Minute)
+	plan := s.planCreate(s.request(baseConfig))
+	if _, err := plan.Submit(t.Context()); !awserr.Transient(err) || strings.Contains(err.Error(), "enable versioning") {
+		t.Fatalf("got %v, want a transient error", err)
+	}
+	s.must(s.clock.Sleep(t.Context(), 2*time.Minute))
+	if got := s.apply(plan).Status; got != "CREATE_COMPLETE" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"runtime"
 	"slices"
 
@@ -165,11 +164,4 @@ func (d *draft) compile() error {
 		d.output.Root, {Name: template.ConfigFile, Body: source, VersionParameter: template.ConfigVersionParameter},
 	})
 	return nil
-}
-
-// stackTags returns the compiler's tags and Clusterform's own.
-func (d *draft) stackTags() tags.Set {
-	all := d.added.Own()
-	maps.Copy(all, d.output.Tags)
-	return all
 }

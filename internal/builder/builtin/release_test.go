@@ -63,7 +63,7 @@ func TestAnotherVersionIsRefusedWithTheWayToUpgrade(t *testing.T) {
 	} {
 		request := s.request(baseConfig)
 		request.Version = version
-		_, err := s.builder.PlanUpdate(t.Context(), request, s.described())
+		_, err := s.tryUpdate(request)
 		s.wantError(err, want, "3.15.0")
 		if !errors.As(err, new(*builder.VersionError)) || strings.Contains(err.Error(), "ApiUrl") {
 			t.Errorf("%s: got %v", version, err)

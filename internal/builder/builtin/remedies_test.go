@@ -19,7 +19,7 @@ func withStorage(kind, settings string) string {
 // deploy applies an update if it is accepted, and otherwise returns the reasons.
 func (s *scene) deploy(config string, allowed update.Allowance) (refusal string) {
 	s.Helper()
-	plan, err := s.builder.PlanUpdate(s.Context(), s.request(config), s.described())
+	plan, err := s.tryUpdate(s.request(config))
 	if err != nil {
 		return err.Error()
 	}

@@ -45,6 +45,7 @@ func larger() string { return edit("MaxCount: 4", "MaxCount: 8") }
 type scene struct {
 	testing.TB
 	*localcloud.Cloud
+	clock    *clock.Simulated
 	builder  *Builder
 	bucket   string
 	requests int
@@ -53,7 +54,7 @@ type scene struct {
 func newScene(t testing.TB) *scene {
 	t.Helper()
 	timer := clock.NewSimulated(time.Date(2026, 3, 1, 9, 0, 0, 0, time.UTC))
-	s := &scene{TB: t, Cloud: localcloud.New(timer)}
+	s := &scene{TB: t, Cloud: localcloud.New(timer), clock: timer}
 	t.Cleanup(s.Close)
 	s.bucket = artifacts.Account{ID: localcloud.Account, Region: localcloud.Region}.DefaultBucket()
 	s.builder = New(s.Config(), Options{Executable: s.program("first build"), Now: timer.Now})
@@ -101,9 +102,17 @@ func (s *scene) planCreate(request builder.Request) *builder.Plan {
 	return plan
 }
 
+func (s *scene) tryUpdate(request builder.Request) (plan *builder.Plan, err error) {
+	s.Helper()
+	deployed := s.described()
+	request.Deployed, err = artifacts.DeployedConfig(s.Context(), s.Config(), deployed)
+	s.must(err)
+	return s.builder.PlanUpdate(s.Context(), request, deployed)
+}
+
 func (s *scene) planUpdate(request builder.Request) *builder.Plan {
 	s.Helper()
-	plan, err := s.builder.PlanUpdate(s.Context(), request, s.described())
+	plan, err := s.tryUpdate(request)
 	s.must(err)
 	return plan
 }

@@ -23,43 +23,100 @@ type uploaded struct {
 	configVersion string
 }
 
-// submit uploads a draft's files and starts its operation. An attempt that certainly came to nothing leaves no file.
-func (b *Builder) submit(ctx context.Context, d *draft, start func(*cloudformation.Client, uploaded) (string, error)) (string, error) {
+// A submission is all that a stack operation needs of a compiled draft. It lets the configs, which may be large, be freed.
+type submission struct {
+	cfg         aws.Config
+	name, token string
+	bucket      *artifacts.Bucket
+	directory   string
+	// program is nil if the bucket needs no preparing.
+	program *artifacts.Program
+	files   []template.File
+	output  template.Output
+	tags    []types.Tag
+}
+
+func (b *Builder) newSubmission(d *draft) *submission {
+	all := d.added.Own()
+	maps.Copy(all, d.output.Tags)
+	s := &submission{
+		cfg: b.cfg, name: d.request.Name, token: d.request.Token, bucket: d.bucket, directory: d.input.Directory,
+		files: d.files, output: d.output, tags: tagList(all),
+	}
 	if !d.prepared {
-		if err := d.bucket.Prepare(ctx, d.program); err != nil {
+		s.program = new(d.program)
+	}
+	return s
+}
+
+func (s *submission) createStack(ctx context.Context, rollbackOnFailure bool) (string, error) {
+	return s.submit(ctx, func(client *cloudformation.Client, files uploaded) (string, error) {
+		out, err := client.CreateStack(ctx, &cloudformation.CreateStackInput{
+			StackName: &s.name, TemplateURL: &files.templateURL, Parameters: files.parameters,
+			Tags: s.tags, Capabilities: capabilities(), ClientRequestToken: &s.token,
+			StackPolicyBody: &s.output.StackPolicy, DisableRollback: aws.Bool(!rollbackOnFailure),
+		})
+		if err != nil {
+			return "", awserr.Wrap(err, "create stack %s", s.name)
+		}
+		return aws.ToString(out.StackId), nil
+	})
+}
+
+func (s *submission) updateStack(ctx context.Context, id string, overridePolicy bool) (string, error) {
+	return s.submit(ctx, func(client *cloudformation.Client, files uploaded) (string, error) {
+		input := &cloudformation.UpdateStackInput{
+			StackName: &id, TemplateURL: &files.templateURL, Parameters: files.parameters,
+			Tags: s.tags, Capabilities: capabilities(), ClientRequestToken: &s.token,
+		}
+		if overridePolicy {
+			input.StackPolicyDuringUpdateBody = &s.output.UpdatePolicy
+		}
+		if _, err := client.UpdateStack(ctx, input); err != nil {
+			return "", awserr.Wrap(err, "update stack %s", s.name)
+		}
+		return id, nil
+	})
+}
+
+// submit uploads the files and starts the operation. An attempt that certainly had no effect leaves no file.
+func (s *submission) submit(ctx context.Context, start func(*cloudformation.Client, uploaded) (string, error)) (string, error) {
+	if s.program != nil {
+		if err := s.bucket.Prepare(ctx, *s.program); err != nil {
 			return "", err
 		}
+		s.program = nil
 	}
-	attempt := d.bucket.NewUpload()
+	attempt := s.bucket.NewUpload()
 	// A file left behind does less harm than a report that hides why the attempt failed.
 	discard := func() { _ = attempt.Discard(ctx) }
-	files, err := d.upload(ctx, attempt)
+	files, err := s.upload(ctx, attempt)
 	if err != nil {
 		discard()
 		return "", err
 	}
-	id, err := start(stack.NewAPI(b.cfg), files)
-	if err != nil && !awserr.Transient(err) && b.unused(ctx, d.request.Name, files) {
+	id, err := start(stack.NewAPI(s.cfg), files)
+	if err != nil && !awserr.Transient(err) && s.unused(ctx, files) {
 		discard()
 	}
 	return id, err
 }
 
-func (d *draft) upload(ctx context.Context, attempt *artifacts.Upload) (uploaded, error) {
-	key := func(file template.File) string { return d.input.Directory + "/" + file.Name }
-	bodies := make(map[string][]byte, len(d.files))
-	for _, file := range d.files {
-		bodies[key(file)] = file.Body
+func (s *submission) upload(ctx context.Context, attempt *artifacts.Upload) (uploaded, error) {
+	key := func(name string) string { return s.directory + "/" + name }
+	bodies := make(map[string][]byte, len(s.files))
+	for _, file := range s.files {
+		bodies[key(file.Name)] = file.Body
 	}
 	versions, err := attempt.Put(ctx, bodies)
 	if err != nil {
 		return uploaded{}, err
 	}
-	files := uploaded{templateURL: d.bucket.URL(key(d.output.Root)), configVersion: versions[key(template.File{Name: template.ConfigFile})]}
-	for _, file := range d.files {
+	files := uploaded{templateURL: s.bucket.URL(key(s.output.Root.Name)), configVersion: versions[key(template.ConfigFile)]}
+	for _, file := range s.files {
 		if file.VersionParameter != "" {
 			files.parameters = append(files.parameters, types.Parameter{
-				ParameterKey: &file.VersionParameter, ParameterValue: aws.String(versions[key(file)]),
+				ParameterKey: &file.VersionParameter, ParameterValue: aws.String(versions[key(file.Name)]),
 			})
 		}
 	}
@@ -68,8 +125,8 @@ func (d *draft) upload(ctx context.Context, attempt *artifacts.Upload) (uploaded
 
 // unused reports whether it is certain that no stack reads the files. A refusal is not enough: when an answer is lost
 // the SDK calls again, and is then refused because its first call took effect.
-func (b *Builder) unused(ctx context.Context, name string, files uploaded) bool {
-	found, err := stack.New(b.cfg).Describe(ctx, name)
+func (s *submission) unused(ctx context.Context, files uploaded) bool {
+	found, err := stack.New(s.cfg).Describe(ctx, s.name)
 	return err == nil && (found == nil || found.Parameters[template.ConfigVersionParameter] != files.configVersion)
 }
 

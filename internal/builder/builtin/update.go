@@ -8,7 +8,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/aws/aws-sdk-go-v2/service/cloudformation"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"clusterform/internal/aws/awserr"
@@ -28,7 +27,7 @@ import (
 
 // PlanUpdate implements builder.Builder.
 func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deployed *stack.Stack) (*builder.Plan, error) {
-	d, current, err := b.draftUpdate(ctx, request, deployed)
+	d, current, err := b.draftUpdate(request, deployed)
 	if err != nil {
 		return nil, err
 	}
@@ -70,24 +69,20 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	d.files = append(d.files, template.File{Name: template.ChangeSetFile, Body: update.ChangeSet(current, d.input.Config)})
 	// The deployed cleanup functions are carried over, so this build's program is needed only for a new one.
 	d.prepared = d.prepared || !bytes.Contains(d.output.Root.Body, []byte(d.program.Key))
+	s := b.newSubmission(d)
 	return &builder.Plan{
 		Findings: d.findings, Changes: markReplacements(changes, replacements), Stamped: true,
-		Submit: func(ctx context.Context) (string, error) { return b.submitUpdate(ctx, d, deployed, overridePolicy) },
+		Submit: func(ctx context.Context) (string, error) { return s.updateStack(ctx, deployed.ID, overridePolicy) },
 	}, nil
 }
 
 // draftUpdate also returns the deployed config, with the tags that the cluster has inherited.
-func (b *Builder) draftUpdate(ctx context.Context, request builder.Request, deployed *stack.Stack) (*draft, *config.Cluster, error) {
+func (b *Builder) draftUpdate(request builder.Request, deployed *stack.Stack) (*draft, *config.Cluster, error) {
 	own, err := deployedRelease(request.Version, deployed)
 	if err != nil {
 		return nil, nil, err
 	}
 	stored := request.Deployed
-	if stored == nil {
-		if stored, err = artifacts.DeployedConfig(ctx, b.cfg, deployed); err != nil {
-			return nil, nil, err
-		}
-	}
 	// Provided tags stay where they are: in the stored config, where other tools expect theirs, or only on the stack.
 	added, inConfig := tags.Usable(deployed.Tags), tags.OfConfig(stored)
 	maps.DeleteFunc(added, func(key, _ string) bool { _, found := inConfig[key]; return found })
@@ -150,20 +145,4 @@ func (b *Builder) mayOverridePolicy(ctx context.Context, deployed *stack.Stack) 
 	}
 	policy, err := stack.New(b.cfg).Policy(ctx, deployed.ID)
 	return err == nil && policy == ""
-}
-
-func (b *Builder) submitUpdate(ctx context.Context, d *draft, deployed *stack.Stack, overridePolicy bool) (string, error) {
-	return b.submit(ctx, d, func(client *cloudformation.Client, files uploaded) (string, error) {
-		input := &cloudformation.UpdateStackInput{
-			StackName: &deployed.ID, TemplateURL: &files.templateURL, Parameters: files.parameters,
-			Tags: tagList(d.stackTags()), Capabilities: capabilities(), ClientRequestToken: &d.request.Token,
-		}
-		if overridePolicy {
-			input.StackPolicyDuringUpdateBody = &d.output.UpdatePolicy
-		}
-		if _, err := client.UpdateStack(ctx, input); err != nil {
-			return "", awserr.Wrap(err, "update stack %s", deployed.Name)
-		}
-		return deployed.ID, nil
-	})
 }

@@ -119,7 +119,7 @@ func TestLoginNodesHoldAChangeBackOnlyWhileTheyRun(t *testing.T) {
 		}
 	}
 	s.Before(localcloud.On("DescribeLoadBalancers", 0, localcloud.ErrDenied))
-	_, err := s.builder.PlanUpdate(t.Context(), request, s.described())
+	_, err := s.tryUpdate(request)
 	s.wantError(err, "load balancers")
 }
 

@@ -2,6 +2,7 @@ package update
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"clusterform/internal/config"
@@ -43,7 +44,7 @@ func reshapedAction(action difference) []*document.Node {
 	args.key, args.field = "Args", action.field.Child("Args")
 	args.old, args.new = action.old.Get("Args"), action.new.Get("Args")
 
-	action.old, action.new = action.old.Clone(), action.new.Clone()
+	action.old, action.new = document.NewMap(slices.Clone(action.old.Fields)...), document.NewMap(slices.Clone(action.new.Fields)...)
 	action.old.Delete("Args")
 	action.new.Delete("Args")
 	if equal(args.field, args.old, args.new) {

@@ -72,7 +72,11 @@ func (j *judge) apply(d difference, change *Change) {
 			needFleetStop(change)
 		}
 	case config.QueueStrategy:
-		j.needNewNodes(change)
+		if d.queue.name == "" {
+			needFleetStop(change) // a strategy replaces nodes only for a change in their queue
+		} else {
+			j.needNewNodes(change)
+		}
 	case config.Resize:
 		change.EndsJobs = !onlyGrows(d) || d.key == "MinCount" && growth(d.resource, "MinCount") < 0
 		if j.strategy != config.StrategyTerminate && !onlyGrows(d) {

@@ -1,6 +1,8 @@
 package update
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -33,19 +35,21 @@ func show(node *document.Node) string {
 	case text == "" || strings.ContainsFunc(text, unicode.IsControl):
 		text = strconv.Quote(text)
 	}
-	if runes := []rune(text); len(runes) > longestValue {
-		return string(runes[:longestValue]) + "..."
+	if cut := fmt.Sprintf("%.*s", longestValue, text); cut != text {
+		return cut + "..."
 	}
 	return text
 }
 
-// redacted returns a copy without secret values. Args is redacted in sections that only another release knows, too.
+// redacted returns a value without its secrets. It shares what has none, which may be large.
 func redacted(key string, field *config.Field, node *document.Node) *document.Node {
-	if node == nil {
+	switch {
+	case node == nil:
 		return nil
-	}
-	if field == nil && key == "Args" || field != nil && field.Hidden {
+	case isSecret(key, field):
 		return document.NewString(redact.Mask)
+	case !holdsSecret(field, node):
+		return node
 	}
 	safe := &document.Node{Kind: node.Kind, Text: node.Text}
 	for _, item := range node.Items {
@@ -56,4 +60,17 @@ func redacted(key string, field *config.Field, node *document.Node) *document.No
 		safe.Fields = append(safe.Fields, entry)
 	}
 	return safe
+}
+
+// isSecret takes Args for one in a section that only another release knows, too.
+func isSecret(key string, field *config.Field) bool {
+	return field == nil && key == "Args" || field != nil && field.Hidden
+}
+
+func holdsSecret(field *config.Field, node *document.Node) bool {
+	return slices.ContainsFunc(node.Items, func(item *document.Node) bool { return holdsSecret(field, item) }) ||
+		slices.ContainsFunc(node.Fields, func(entry document.Field) bool {
+			inner := field.Child(entry.Key)
+			return isSecret(entry.Key, inner) || holdsSecret(inner, entry.Value)
+		})
 }
