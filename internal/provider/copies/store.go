@@ -85,9 +85,6 @@ func unlessMissing(err error) error {
 // Write puts each copy at its key, unless the present one says the same of the same cluster. It first saves a present
 // one that is another cluster's.
 func (s Store) Write(ctx context.Context, wanted, present []Copy) error {
-	if s.Sharing == nil {
-		s.Sharing = new(unshared)
-	}
 	return parallel.Each(wanted, func(_ int, want Copy) error {
 		var have Copy
 		if i := slices.IndexFunc(present, func(c Copy) bool { return c.At == want.At }); i >= 0 {
@@ -115,9 +112,6 @@ func (s Store) write(ctx context.Context, c Copy) (err error) {
 
 // PutBack undoes a writer's work, given what was there before it. What a later request wrote stays.
 func (s Store) PutBack(ctx context.Context, before []Copy, writer Writer) error {
-	if s.Sharing == nil {
-		s.Sharing = new(unshared)
-	}
 	return parallel.Each(before, func(_ int, backup Copy) error {
 		displaced, err := s.Sharing.Modify(ctx, backup.At, func(d *Displaced) { d.undo(writer, backup) })
 		if err != nil {

@@ -48,7 +48,7 @@ func (m MemorySize) checkCopies(doc *document.Node) error {
 // The memory that compiling takes, as measured, for a byte of text, a list's entry, and one that declares resources.
 const (
 	textWeight     = 10
-	entryWeight    = 1500
+	entryWeight    = 2500
 	resourceWeight = 16_000
 )
 
