@@ -297,7 +297,8 @@ func TestVersioningThatWasJustEnabledIsWaitedFor(t *testing.T) {
 	if _, err := plan.Submit(t.Context()); !awserr.Transient(err) || strings.Contains(err.Error(), "enable versioning") {
 		t.Fatalf("got %v, want a transient error", err)
 	}
-	s.must(s.clock.Sleep(t.Context(), 2*time.Minute))
+	s.must(s.clock.Sleep(t.Context(), time.Minute))
+	s.Settle()
 	if got := s.apply(plan).Status; got != "CREATE_COMPLETE" {
 		t.Errorf("got %s", got)
 	}
