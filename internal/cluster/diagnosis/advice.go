@@ -16,11 +16,11 @@ func Remedy(message string) string {
 		return "The region has as many stacks as its quota allows, and a cluster takes several. Delete stacks that you no longer need, " +
 			"or raise CloudFormation's stack count in Service Quotas."
 	}
-	return Permission(message)
+	return permissionRemedy(message)
 }
 
-// Permission names the provider's parameter that grants what a message says was denied. It is "" for any other message.
-func Permission(message string) string {
+// permissionRemedy names the provider's parameter that grants what a message says was denied. It is "" for any other message.
+func permissionRemedy(message string) string {
 	mentions := func(texts ...string) bool { return containsAny(message, texts...) }
 	if !mentions("not authorized", "AccessDenied", "Access Denied", "UnauthorizedOperation", "Forbidden") {
 		return ""

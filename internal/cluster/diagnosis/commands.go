@@ -29,11 +29,6 @@ func SetFleetCommand(s *stack.Stack, want fleet.Status) string {
 	return CLI(s, "fleet "+verb)
 }
 
-// FleetCommand asks a cluster's fleet for a status, such as STOP_REQUESTED.
-func FleetCommand(s *stack.Stack, status string) string {
-	return fmt.Sprintf("pcluster update-compute-fleet --cluster-name %s --status %s --region %s", s.Name, status, s.Region())
-}
-
 // eventsCommand goes by id, which still works once the stack is deleted.
 func eventsCommand(s *stack.Stack) string {
 	return fmt.Sprintf("`aws cloudformation describe-stack-events --stack-name %s --region %s`", s.ID, s.Region())
