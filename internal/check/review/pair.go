@@ -35,7 +35,8 @@ func pairUp(old, requested *File, oldOptions, options Options) (all []*transitio
 		}
 		t := &transition{new: c, options: options}
 		if i >= 0 {
-			t.old, before = before[i], slices.Delete(before, i, i+1)
+			t.old = before[i]
+			before = slices.Delete(before, i, i+1)
 		}
 		all = append(all, t)
 	}
