@@ -87,3 +87,29 @@ func TestPlanAsksTheAPIOfAnotherRelease(t *testing.T) {
 		t.Errorf("the API got %d creates and updates", got)
 	}
 }
+
+const (
+	terminate = "  Scheduler: slurm\n  SlurmSettings: {QueueUpdateStrategy: TERMINATE}\n"
+	gpuQueue  = `    - Name: accelerated
+      Networking: {SubnetIds: [subnet-0a1b2c3d4e5f6000a]}
+      ComputeResources: [{Name: training, InstanceType: p5.48xlarge, MinCount: 40, MaxCount: 40}]
+`
+)
+
+func TestPlanShowsAWholeQueueAndWhatItMeans(t *testing.T) {
+	s := newShell(t)
+	one := s.write("one.yaml", s.edited("  Scheduler: slurm\n", terminate))
+	two := s.write("two.yaml", s.edited("  Scheduler: slurm\n", terminate)+gpuQueue)
+	s.run(exitOK, "plan", one, two).prints("  + Name: accelerated\n", "  +     MaxCount: 40\n", "always run: 0 -> 40 (40 p5.48xlarge in accelerated)", "possible: 10 -> 50")
+	s.run(exitOK, "plan", "-o", "json", one, two).prints(`\"MinCount\":40,\"MaxCount\":40}]}"`, `"after": 40`).omits("...")
+	s.run(exitEndsJobs, "plan", two, one).prints("removed (ends jobs in accelerated)", "  - Name: accelerated\n")
+	s.run(exitEndsJobs, "plan", "-o", "json", two, one).prints(`"verdict": "ends-jobs"`)
+}
+
+func TestPlanOfAnInvalidConfigAsksOnlyForItsCorrection(t *testing.T) {
+	s := newShell(t)
+	s.stdin = s.edited("c5.large", "m5.large\n          MinCount: 50")
+	got := s.run(exitNo, "plan", s.write("old.yaml", s.edited()), "-").prints("MinCount: 50 is more than MaxCount")
+	got.omits("top the compute fleet")
+	got.omits("TERMINATE")
+}

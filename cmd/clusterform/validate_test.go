@@ -121,3 +121,30 @@ func TestAFileCannotControlTheTerminal(t *testing.T) {
 	s.stdin = s.edited() + `"\e[2J": 1`
 	s.run(exitNo, "validate", "--offline", "-").prints("[2J").omits("\x1b")
 }
+
+func TestValidateNamesTheCause(t *testing.T) {
+	s := newShell(t)
+	for text, want := range map[string]string{
+		s.edited() + "DevSettings: {InstanceTypesData: '{oops'}":                   "DevSettings.InstanceTypesData",
+		"[global]\ncluster_template = default\n\n[cluster default]\nbase_os = a\n": "ParallelCluster 2 config",
+		s.edited("KeyName: admin", "KeyName: {{Key}}"):                             "write ${",
+		s.edited("KeyName: admin", "KeyName: !Ref Key"):                            "only in a CloudFormation template",
+	} {
+		s.stdin = text
+		s.run(exitNo, "validate", "--offline", "-").prints(want)
+	}
+}
+
+func TestReleaseChoosesTheRules(t *testing.T) {
+	s := newShell(t)
+	old := s.write("old.yaml", s.edited())
+	s.stdin = s.edited() + "          LaunchTemplateOverrides: {LaunchTemplateId: lt-0123456789abcdef0, Version: 1}\n"
+	s.run(exitNo, "validate", "--offline", "-").prints("3.15.0 added it")
+	s.run(exitOK, "validate", "--offline", "--release", "3.15.0", "-")
+	s.run(exitMisuse, "validate", "--offline", "--release", "3.13.0", "-").warns("3.16.1")
+	s.run(exitOK, "schema", "--release", "3.15.0").prints("LaunchTemplateOverrides")
+	s.run(exitOK, "schema").omits("LaunchTemplateOverrides")
+	s.stdin = s.edited() + "Tags: [{Key: team, Value: physics}]\n"
+	s.run(exitNo, "plan", old, "-")
+	s.run(exitOK, "plan", "--release", "3.16.1", old, "-")
+}
