@@ -6,5 +6,6 @@ import "github.com/spf13/cobra"
 func (a *app) reviewCommands() []*cobra.Command {
 	return []*cobra.Command{
 		a.validateCommand(), a.planCommand(), a.renderCommand(), a.jsonCommand(), a.schemaCommand(), a.simulateCommand(),
+		a.permissionsCommand(),
 	}
 }

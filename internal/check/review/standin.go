@@ -3,7 +3,7 @@ package review
 import (
 	"errors"
 	"fmt"
-	"hash/fnv"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,47 +16,6 @@ import (
 
 // mostTrials bounds the search for stand-ins that fit.
 const mostTrials = 300
-
-// forms holds, by key, values of the form that the key takes, the likeliest first. Each # stands for 17 digits that
-// depend on the unknown expression, so that different expressions get different ids.
-var forms = map[string]string{
-	"AccessPointId": "fsap-#", "BackupId": "backup-#", "CapacityReservationId": "cr-#", "CustomAmi": "ami-#", "FileCacheId": "fc-#",
-	"FileSystemId": "fs-#", "HostedZoneId": "Z#", "LaunchTemplateId": "lt-#", "SnapshotId": "snap-#", "VolumeId": "vol-# fsvol-#",
-	"SubnetId": "subnet-#", "SubnetIds": "subnet-#",
-	"SecurityGroups": "sg-#", "AdditionalSecurityGroups": "sg-#", "SecurityGroupIds": "sg-#",
-
-	"CapacityReservationResourceGroupArn": "arn:aws:resource-groups:us-east-1:123456789012:group/stand-in-#",
-	"InstanceProfile":                     "arn:aws:iam::123456789012:instance-profile/stand-in-#",
-	"InstanceRole":                        "arn:aws:iam::123456789012:role/stand-in-#",
-	"LambdaFunctionsRole":                 "arn:aws:iam::123456789012:role/stand-in-#",
-	"MungeKeySecretArn":                   "arn:aws:secretsmanager:us-east-1:123456789012:secret:stand-in-#",
-	"PasswordSecretArn":                   "arn:aws:secretsmanager:us-east-1:123456789012:secret:stand-in-#",
-	"PermissionsBoundary":                 "arn:aws:iam::123456789012:policy/stand-in-#",
-	"Policy":                              "arn:aws:iam::123456789012:policy/stand-in-#",
-
-	"AdditionalResources": "https://stand-in.s3.amazonaws.com/#.yaml", "Script": "s3://stand-in/#.sh",
-	"ChefCookbook": "s3://stand-in/#.tgz", "NodePackage": "s3://stand-in/#.tgz", "CustomSlurmSettingsIncludeFile": "s3://stand-in/#.conf",
-	"DataRepositoryPath": "s3://stand-in/#", "ExportPath": "s3://stand-in/#", "ImportPath": "s3://stand-in/#",
-	"DomainAddr": "ldaps://stand-in.example.com", "DomainName": "stand-in.example.com", "Uri": "stand-in.example.com:3306",
-	"HttpProxyAddress": "http://stand-in.example.com:3128", "AllowedIps": "192.0.2.0/24", "ElasticIp": "true",
-
-	"DailyAutomaticBackupStartTime": "03:30", "WeeklyMaintenanceStartTime": "7:03:30", "DatabaseName": "stand_in",
-	"ExtraChefAttributes": "{}", "InstanceTypesData": "{}", "FileSystemPath": "/#", "MountDir": "/stand-in-#",
-	"InstanceType": "c5.xlarge m5.xlarge r5.xlarge c6i.xlarge", "Os": "alinux2023", "Region": "us-east-1", "ResourcePrefix": "/stand-in/",
-
-	"Iops": "3000", "MaxCount": "10 1000", "PerUnitStorageThroughput": "125 200 12", "Size": "100 500", "StorageCapacity": "1200 6000",
-	"SchedulableMemory": "4096", "Throughput": "125",
-}
-
-// alsoNeeded are the keys without which a section is incomplete, though the schema does not require them.
-var alsoNeeded = []string{"InstanceType", "Script", "CapacityReservationId"}
-
-// digits returns 17 of them.
-func digits(text string) string {
-	hash := fnv.New64a()
-	hash.Write([]byte(text))
-	return fmt.Sprintf("%017d", hash.Sum64()%1e17)
-}
 
 // slot is an unknown value in Config, and what could stand in for it.
 type slot struct {
@@ -81,20 +40,7 @@ func (c *Cluster) chooseStandIns() {
 	for _, s := range slots {
 		s.fill(s.candidates[0])
 	}
-	// Stand-ins must suit each other and the known values: one's MaxCount depends on its MinCount.
-	faults, trials := c.faults(), 0
-	for _, s := range slots {
-		best := s.candidates[0]
-		for _, candidate := range s.candidates[1:] {
-			if trials++; faults == 0 || trials > mostTrials {
-				break
-			}
-			if s.fill(candidate); c.faults() < faults {
-				best, faults = candidate, c.faults()
-			}
-		}
-		s.fill(best)
-	}
+	c.improve(slots)
 	c.Config = config.Restore(c.Config)
 	for _, s := range slots {
 		unknown := Unknown{c.inConfig(s.node.Position), s.path, s.shown, string(s.node.CompactJSON()), []string{schemaCheck}}
@@ -105,13 +51,42 @@ func (c *Cluster) chooseStandIns() {
 	}
 }
 
-// faults counts what is wrong with Config. A problem with the schema weighs more than any number of findings.
-func (c *Cluster) faults() int {
+// improve makes stand-ins suit each other and the known values, as a MaxCount must its MinCount. Each slot that is
+// near a fault takes the candidate that leaves the fewest.
+func (c *Cluster) improve(slots []slot) {
+	paths, weight := c.faults()
+	trials := 0
+	for _, s := range slots {
+		best, section := s.candidates[0], lastKeys.ReplaceAllString(s.path, "")
+		for _, candidate := range s.candidates[1:] {
+			if trials == mostTrials || !slices.ContainsFunc(paths, func(path string) bool { return section == "" || within(path, section) }) {
+				break
+			}
+			trials++
+			s.fill(candidate)
+			if left, lighter := c.faults(); lighter < weight {
+				best, paths, weight = candidate, left, lighter
+			}
+		}
+		s.fill(best)
+	}
+}
+
+var lastKeys = regexp.MustCompile(`(^|\.)[^.]*(\.[^.]*)?$`)
+
+// faults returns where Config is wrong, and how much. A problem with the schema weighs more than any number of findings.
+func (c *Cluster) faults() (paths []string, weight int) {
 	decoded, err := config.DecodeFor(c.Release, c.Config)
 	if problems, found := errors.AsType[config.Problems](err); found {
-		return len(problems) << 16
+		for _, problem := range problems {
+			paths = append(paths, problem.Path)
+		}
+		return paths, len(paths) << 16
 	}
-	return len(validate.Failing(validate.Offline(validate.Input{Config: decoded}), validate.Error))
+	for _, finding := range validate.Failing(validate.Offline(validate.Input{Config: decoded}), validate.Error) {
+		paths = append(paths, finding.Path)
+	}
+	return paths, len(paths)
 }
 
 // findSlots walks Config and Shown together, and writes the expressions into Shown. schema is nil under an unknown key.
@@ -166,38 +141,4 @@ func (c *Cluster) candidates(text, key string, schema *document.Node) []*documen
 		return append(ofTheForm(key, schema, digits(text)), filled)
 	}
 	return append([]*document.Node{filled}, ofTheForm(key, schema, digits(text))...)
-}
-
-// ofTheForm returns values that suit a key and its JSON Schema.
-func ofTheForm(key string, schema *document.Node, id string) (values []*document.Node) {
-	switch typeOf(schema) {
-	case "array":
-		for _, item := range ofTheForm(key, schema.Get("items"), id) {
-			values = append(values, document.NewList(item))
-		}
-		return append(values, document.NewList())
-	case "object":
-		section := document.NewMap()
-		if keys := schema.Get("properties"); keys != nil {
-			for _, field := range keys.Fields {
-				if slices.Contains(alsoNeeded, field.Key) || slices.ContainsFunc(schema.Get("required").Elements(), document.NewString(field.Key).Equal) {
-					section.Set(field.Key, ofTheForm(field.Key, field.Value, id)[0])
-				}
-			}
-		}
-		return []*document.Node{section}
-	}
-	for form := range strings.FieldsSeq(forms[key]) {
-		values = append(values, document.NewString(strings.ReplaceAll(form, "#", id)))
-	}
-	values = slices.Concat(values, []*document.Node{schema.Get("default")}, schema.Get("enum").Elements())
-	switch typeOf(schema) {
-	case "boolean":
-		values = append(values, document.NewBool(false), document.NewBool(true))
-	case "integer", "number":
-		values = append(values, document.NewInt(1), schema.Get("minimum"))
-	default:
-		values = append(values, document.NewString("stand-in-"+id[:6]), document.NewString(""))
-	}
-	return slices.DeleteFunc(values, func(value *document.Node) bool { return value == nil })
 }
