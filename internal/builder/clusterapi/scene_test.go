@@ -10,6 +10,7 @@ import (
 	"clusterform/internal/check/update"
 	"clusterform/internal/check/validate"
 	"clusterform/internal/clock"
+	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/document"
 	"clusterform/internal/localcloud"
 	"clusterform/internal/localcloud/fakeapi"
@@ -99,9 +100,18 @@ func (s *scene) planCreate(request builder.Request) *builder.Plan {
 	return plan
 }
 
+// updating adds the config that is deployed now.
+func (s *scene) updating(request builder.Request) builder.Request {
+	s.Helper()
+	var err error
+	request.Deployed, err = artifacts.DeployedConfig(s.Context(), s.Config(), s.described())
+	s.must(err)
+	return request
+}
+
 func (s *scene) planUpdate(request builder.Request) *builder.Plan {
 	s.Helper()
-	plan, err := s.builder.PlanUpdate(s.Context(), request, s.described())
+	plan, err := s.builder.PlanUpdate(s.Context(), s.updating(request), s.described())
 	s.must(err)
 	return plan
 }

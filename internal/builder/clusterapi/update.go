@@ -11,7 +11,6 @@ import (
 	"clusterform/internal/builder"
 	"clusterform/internal/check/update"
 	"clusterform/internal/check/validate"
-	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/config/redact"
 	"clusterform/internal/document"
@@ -24,12 +23,6 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 		return nil, builder.OtherRelease(request.Version, deployed)
 	}
 	current := request.Deployed
-	if current == nil {
-		var err error
-		if current, err = artifacts.DeployedConfig(ctx, b.cfg, deployed); err != nil {
-			return nil, err
-		}
-	}
 	provided := tags.Provided(current, request.Tags)
 	if err := tags.Check(request.Config, provided); err != nil {
 		return nil, err
@@ -48,7 +41,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 	if err != nil {
 		return nil, err
 	}
-	advice, err := b.suppressDeployedFindings(ctx, request, current, change, verdict)
+	advice, err := b.suppressDeployedFindings(ctx, request, change, verdict)
 	if len(advice) > 0 {
 		verdict, err = change.dryRun(ctx)
 	}
@@ -74,12 +67,12 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 
 // suppressDeployedFindings keeps a finding that the deployed config gets too from failing a change, and returns it as
 // advice. The API can only suppress a validator whole, so one that has anything new to say stays on.
-func (b *Builder) suppressDeployedFindings(ctx context.Context, request builder.Request, current *document.Node, change *operation, verdict *reply) ([]validate.Finding, error) {
+func (b *Builder) suppressDeployedFindings(ctx context.Context, request builder.Request, change *operation, verdict *reply) ([]validate.Finding, error) {
 	failing := validate.Failing(verdict.findings(), change.level)
 	if len(failing) == 0 || failing[0].Validator == schemaValidator {
 		return nil, nil
 	}
-	unchanged, err := b.newOperation(change.call.method, change.call.path, request, current)
+	unchanged, err := b.newOperation(change.call.method, change.call.path, request, request.Deployed)
 	if err != nil {
 		return nil, err
 	}

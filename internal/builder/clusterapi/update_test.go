@@ -191,8 +191,8 @@ func TestAnUpdateThatGotThroughUnansweredIsMadeOnce(t *testing.T) {
 	s := newScene(t, fakeapi.Options{})
 	s.create(baseConfig)
 	s.api.Fail(fakeapi.Fault{Method: http.MethodPut, Status: http.StatusGatewayTimeout, Times: 1})
-	before := s.described()
-	plan := s.planUpdate(s.request(larger()))
+	before, request := s.described(), s.updating(s.request(larger()))
+	plan := s.planUpdate(request)
 	for _, meets := range []string{"504", "409", "No changes found"} {
 		if meets == "No changes found" {
 			s.Settle()
@@ -203,7 +203,7 @@ func TestAnUpdateThatGotThroughUnansweredIsMadeOnce(t *testing.T) {
 		}
 	}
 	// Planned from an older view of the stack, it is the API that finds no change.
-	if again, err := s.builder.PlanUpdate(t.Context(), s.request(larger()), before); err != nil || len(again.Changes) > 0 || s.Count("UpdateStack") != 1 {
+	if again, err := s.builder.PlanUpdate(t.Context(), request, before); err != nil || len(again.Changes) > 0 || s.Count("UpdateStack") != 1 {
 		t.Errorf("got %+v, %v after %d updates", again, err, s.Count("UpdateStack"))
 	}
 }
