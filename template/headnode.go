@@ -67,16 +67,11 @@ func (c *cluster) headLaunchData() (cfn.Map, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", head.Path(), err)
 	}
-	interfaces := []cfn.Map{{"DeviceIndex": 0, "NetworkInterfaceId": c.headInterface.Ref()}}
-	_, otherCards := c.networkCards(instanceType)
-	for _, card := range otherCards {
-		interfaces = append(interfaces, cardInterface(card, attachedGroups(head.Networking.Firewall, c.groups.head), head.Networking.SubnetID))
-	}
 	data := c.launchData(head.Image, head.LocalStorage.RootVolume, c.headIdentity)
 	data["InstanceType"] = head.InstanceType
 	data["EbsOptimized"] = instanceType.EBSOptimized
 	data["KeyName"] = cfn.Optional(head.SSH.KeyName)
-	data["NetworkInterfaces"] = interfaces
+	data["NetworkInterfaces"] = c.headInterfaces(instanceType)
 	data["UserData"] = userData
 	if !c.headVolumeInheritsTags() {
 		data["TagSpecifications"] = []cfn.Map{{"ResourceType": "volume", "Tags": tagList(tags{nodeTypeTag: headNodeName}, c.stackTags())}}

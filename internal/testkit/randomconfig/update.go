@@ -46,7 +46,8 @@ func (m *mixer) graft(declared *config.Field, section, donor *document.Node) {
 	}
 	field := pick(m, choices...)
 	own, theirs := section.Get(field.Key), donor.Get(field.Key)
-	switch descend := own != nil && field.Kind == config.KindSection && m.random.IntN(8) > 0; {
+	// A Proxy changes whole, since the official release crashes on an empty one.
+	switch descend := own != nil && field.Kind == config.KindSection && m.random.IntN(8) > 0 && field.Key != "Proxy"; {
 	case descend && field.List:
 		m.graftItem(field, own, theirs.Elements())
 	case descend:
