@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"clusterform/internal/clock"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/provider"
+	"clusterform/internal/release"
+)
+
+// rehearsal is the check on the local cloud, where the real handler serves the parent stack.
+type rehearsal struct {
+	*check
+	*localcloud.Cloud
+	t      *testing.T
+	time   *clock.Simulated
+	output strings.Builder
+	// jobStatus is how the commands on the head node end.
+	jobStatus string
+}
+
+// Now and Sleep make the rehearsal the check's clock. The function runs while the check waits.
+func (r *rehearsal) Now() time.Time { return r.time.Now() }
+
+func (r *rehearsal) Sleep(ctx context.Context, d time.Duration) error {
+	for payload, ok := r.NextInvocation(); ok; payload, ok = r.NextInvocation() {
+		options := provider.Options{Bucket: r.provider["ConfigBucket"], Clock: r.time, Log: slog.New(slog.DiscardHandler), Executable: os.DevNull}
+		if err := provider.New(r.Config(), options).Handle(r.t.Context(), json.RawMessage(payload)); err != nil {
+			r.t.Error(err)
+		}
+	}
+	return r.time.Sleep(ctx, d)
+}
+
+func rehearse(t *testing.T) *rehearsal {
+	t.Helper()
+	r := &rehearsal{t: t, time: clock.NewSimulated(time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)), jobStatus: "Success"}
+	r.Cloud = localcloud.New(r.time)
+	t.Cleanup(r.Close)
+	r.check = &check{
+		aws: r.Config(), clock: r, out: &r.output, directory: t.TempDir(), subnet: "subnet-0123456789abcdef0", release: release.Newest().Version,
+		official: func(context.Context, string, string, string) (string, error) { return "", errSkipped },
+	}
+	template, err := os.ReadFile("../../template.yaml")
+	for name, body := range map[string][]byte{"template.yaml": template, "function.zip": nil} {
+		if err != nil || os.WriteFile(filepath.Join(r.directory, name), body, 0o600) != nil {
+			t.Fatalf("write %s: %v", name, err)
+		}
+	}
+	r.InvokeProvider()
+	r.playMachines()
+	return r
+}
+
+// playMachines does what the local cloud does not: it makes the provider's bucket, and runs the head node's commands.
+func (r *rehearsal) playMachines() {
+	r.Answer("SendCommand", func(localcloud.Call) map[string]any {
+		r.AddComputeNodes(r.cluster(), 1)
+		return map[string]any{"Command": map[string]any{"CommandId": "1"}}
+	})
+	r.Answer("GetCommandInvocation", func(localcloud.Call) map[string]any {
+		return map[string]any{"Status": r.jobStatus, "StandardOutputContent": "batch-dy-small-1\n", "StandardErrorContent": "no nodes"}
+	})
+	r.Answer("DeleteLogGroup", func(localcloud.Call) map[string]any { return map[string]any{} })
+	r.Before(func(call localcloud.Call) error {
+		switch name := call.Input.Text("StackName"); {
+		case call.Operation == "CreateStack" && name == r.name:
+			r.AddBucket(localcloud.Bucket{Name: r.provider["ConfigBucket"]})
+		case call.Operation == "UpdateStack" && name != r.parentID:
+			if parent, _ := r.Stack(r.parentID); parent.Parameters["ExitStatus"] != "0" {
+				r.Script(localcloud.Script{Stack: name, Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "Update failed", Times: 1})
+			}
+		}
+		return nil
+	})
+}
+
+// results returns the first word of each step's line.
+func (r *rehearsal) results() string {
+	var words []string
+	for line := range strings.Lines(strings.ReplaceAll(r.output.String(), "go on: ", "\n")) {
+		if word, _, found := strings.Cut(line, "  "); found && len(word) == 4 {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+func (r *rehearsal) expect(err error, results string) {
+	r.t.Helper()
+	if r.results() != results || (err != nil) != strings.Contains(results, "FAIL") {
+		r.t.Errorf("got %v, and\n%s\nwant %s", err, &r.output, results)
+	}
+	for _, left := range r.Stacks() {
+		if left.Status != "DELETE_COMPLETE" {
+			r.t.Errorf("stack %s is %s", left.Name, left.Status)
+		}
+	}
+	for _, instance := range r.Instances() {
+		if instance.State != "terminated" && instance.State != "shutting-down" {
+			r.t.Errorf("instance %s is %s", instance.ID, instance.State)
+		}
+	}
+	for _, bucket := range []string{r.bucket, r.provider["ConfigBucket"]} {
+		if _, err := r.keys(r.t.Context(), bucket, ""); err == nil {
+			r.t.Errorf("bucket %s is left", bucket)
+		}
+	}
+}
+
+func confirm() *strings.Reader { return strings.NewReader(localcloud.Account + "\n") }
+
+func TestEveryStepPasses(t *testing.T) {
+	for name, covers := range map[string]bool{"the policy's override covers a rollback": true, "it does not": false} {
+		t.Run(name, func(t *testing.T) {
+			r := rehearse(t)
+			r.SetOverrideCoversRollback(covers)
+			r.expect(r.askAndRun(t.Context(), confirm()), "PASS PASS SKIP PASS PASS PASS PASS PASS PASS")
+		})
+	}
+}
+
+func TestNothingIsCreatedWithoutConsent(t *testing.T) {
+	for _, answer := range []string{"", "yes\n"} {
+		r := rehearse(t)
+		if err := r.askAndRun(t.Context(), strings.NewReader(answer)); err == nil || len(r.Calls()) != 1 {
+			t.Errorf("after %q: %v, and %d calls", answer, err, len(r.Calls()))
+		}
+	}
+}
+
+func TestAFailedCreateIsQuotedAndCleanedUp(t *testing.T) {
+	r := rehearse(t)
+	r.Script(localcloud.Script{Phase: localcloud.Create, Resource: "HeadNodeWaitCondition", Fail: "Failed to mount"})
+	r.expect(r.askAndRun(t.Context(), confirm()), "PASS FAIL SKIP SKIP SKIP SKIP SKIP SKIP PASS")
+	if !strings.Contains(r.output.String(), "Failed to mount") {
+		t.Errorf("the cause is not in\n%s", &r.output)
+	}
+}
+
+func TestAFailedJobFailsOnlyItsSteps(t *testing.T) {
+	r := rehearse(t)
+	r.jobStatus = "Failed"
+	r.expect(r.askAndRun(t.Context(), confirm()), "PASS PASS SKIP FAIL PASS PASS PASS FAIL PASS")
+}
+
+func TestAnInterruptStillCleansUp(t *testing.T) {
+	r := rehearse(t)
+	ctx, interrupt := context.WithCancel(t.Context())
+	r.After(func(call localcloud.Call) error {
+		if call.Operation == "UpdateStack" {
+			interrupt()
+		}
+		return nil
+	})
+	r.expect(r.askAndRun(ctx, confirm()), "PASS PASS SKIP PASS FAIL SKIP SKIP SKIP PASS")
+}
