@@ -123,7 +123,9 @@ func NameTaken(err error) bool { return awserr.Code(err) == "AlreadyExistsExcept
 func Unchanged(err error) bool { return awserr.Says(err, "No updates are to be performed") }
 
 // OperationInProgress reports whether a delete was refused because another operation is running.
-func OperationInProgress(err error) bool { return awserr.Says(err, "cannot be deleted while in status") }
+func OperationInProgress(err error) bool {
+	return awserr.Says(err, "cannot be deleted while in status")
+}
 
 func missing(err error) bool {
 	return awserr.Code(err) == "ValidationError" && awserr.Says(err, "does not exist")
