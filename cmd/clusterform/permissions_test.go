@@ -91,5 +91,9 @@ func TestPermissionsThatCannotBeDerived(t *testing.T) {
 		t.Errorf("got %+v", result)
 	}
 	s.run(exitOK, "permissions", s.write("typo.yaml", configWith(`Iam: {AdditionalIamPolicy: []}`, ""))).warns("clusterform validate")
+	spaced := s.write("spaced.yaml", configWith(`Iam: {AdditionalIamPolicies: [{Policy: "arn:aws:iam::aws:policy/a RoleArn=b"}]}`, ""))
+	if got := s.run(exitOK, "permissions", spaced).warns("wildcards"); got.stdout != "" {
+		t.Errorf("a config's text became a parameter: %s", got.stdout)
+	}
 	s.run(exitNo, "permissions", s.write("other.yaml", "name: no config"))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
 
 	"clusterform/internal/check/permissions"
 	"clusterform/internal/document"
@@ -33,11 +34,18 @@ func (c *Cluster) Needs() (known []permissions.Need, notes []string) {
 			note(need.Path, "%s must allow %s, which only a deployment knows", need.Parameter, need.Value)
 		case need.Indirect:
 			note(need.Path, "add %s to %s", need.Missing(), need.Parameter)
+		case strings.ContainsFunc(need.Value, splitsParameters):
+			note(need.Path, "%s must allow %q, which it can list only with wildcards", need.Parameter, need.Value)
 		default:
 			known = append(known, need)
 		}
 	}
 	return known, notes
+}
+
+// splitsParameters reports whether a character would start another entry or another parameter.
+func splitsParameters(char rune) bool {
+	return unicode.IsSpace(char) || strings.ContainsRune(`,"'\`, char)
 }
 
 // shownNeeds has ${Expression} in place of each unknown value.
