@@ -55,7 +55,7 @@ func (n Need) Missing() string {
 	return map[string]string{
 		PassableRoleArns:     "the role of instance profile " + n.Value,
 		KmsKeyArns:           "the ARN of the key behind " + n.Value,
-		APIIds:               "the id of the API behind " + n.Value,
+		APIIDs:               "the id of the API behind " + n.Value,
 		AdditionalPolicyArns: "a policy that can build the template's resources",
 	}[n.Parameter]
 }
@@ -122,7 +122,7 @@ func (d *derivation) properties() {
 		if isGateway = isGateway && !strings.HasPrefix(id, "vpce-"); isGateway {
 			id, _, _ = strings.Cut(id, "-")
 		}
-		d.add(Need{Parameter: APIIds, Value: id, Path: "ApiUrl", Indirect: !isGateway})
+		d.add(Need{Parameter: APIIDs, Value: id, Path: "ApiUrl", Indirect: !isGateway})
 	}
 }
 

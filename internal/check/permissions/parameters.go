@@ -12,7 +12,7 @@ import (
 const (
 	AdditionalIamPaths          = "AdditionalIamPaths"
 	AdditionalPolicyArns        = "AdditionalPolicyArns"
-	APIIds                      = "ApiIds"
+	APIIDs                      = "ApiIds"
 	APIRoleArns                 = "ApiRoleArns"
 	AttachablePolicyArns        = "AttachablePolicyArns"
 	ClusterNamePrefix           = "ClusterNamePrefix"

@@ -62,7 +62,7 @@ func (c *Cluster) shownNeeds() []permissions.Need {
 	}
 	needs := needsOf(c.Shown)
 	for i, need := range needs {
-		if need.Parameter == permissions.APIIds && c.isUnknownProperty(need.Path) {
+		if need.Parameter == permissions.APIIDs && c.isUnknownProperty(need.Path) {
 			needs[i].Value = c.shownProperty(need.Path)
 		}
 	}
