@@ -304,7 +304,7 @@ Resources:
             Resource: !GetAtt Role.Arn
           - Sid: ReadOwnManagedPolicies
             Effect: Allow
-            Action: iam:GetPolicyVersion
+            Action: [iam:GetPolicyVersion, iam:ListPolicyVersions]
             Resource:
               - !Ref OperatePolicy
               - !Ref BucketsPolicy

@@ -109,11 +109,18 @@ func (c iamClient) inlinePolicies(ctx context.Context, role string) (names []str
 }
 
 func (c iamClient) managedDocument(ctx context.Context, arn string) (string, error) {
-	policy, err := c.GetPolicy(ctx, &iam.GetPolicyInput{PolicyArn: &arn})
+	// A policy has at most five versions, so one page holds them.
+	listed, err := c.ListPolicyVersions(ctx, &iam.ListPolicyVersionsInput{PolicyArn: &arn})
 	if err != nil {
 		return "", err
 	}
-	out, err := c.GetPolicyVersion(ctx, &iam.GetPolicyVersionInput{PolicyArn: &arn, VersionId: policy.Policy.DefaultVersionId})
+	input := &iam.GetPolicyVersionInput{PolicyArn: &arn}
+	for _, version := range listed.Versions {
+		if version.IsDefaultVersion {
+			input.VersionId = version.VersionId
+		}
+	}
+	out, err := c.GetPolicyVersion(ctx, input)
 	if err != nil {
 		return "", err
 	}

@@ -91,7 +91,7 @@ func (d *deployment) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	result := map[string]string{
 		"ListAttachedRolePolicies": "<AttachedPolicies>" + members("<PolicyArn>"+iamARN+"policy/%s</PolicyArn>", d.managed) + "</AttachedPolicies>",
 		"ListRolePolicies":         "<PolicyNames>" + members("%s", d.inline) + "</PolicyNames>",
-		"GetPolicy":                "<Policy><DefaultVersionId>v2</DefaultVersionId></Policy>",
+		"ListPolicyVersions":       "<Versions><member><VersionId>v2</VersionId><IsDefaultVersion>true</IsDefaultVersion></member></Versions>",
 		"GetPolicyVersion":         "<PolicyVersion><Document>" + url.PathEscape(d.managed[path.Base(policy)]) + "</Document></PolicyVersion>",
 		"GetRolePolicy":            "<PolicyDocument>" + url.PathEscape(d.inline[r.FormValue("PolicyName")]) + "</PolicyDocument>",
 		"GetRole":                  "<Role>" + arn(role) + "</Role>",
