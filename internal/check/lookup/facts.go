@@ -109,7 +109,7 @@ func (s *survey) queues() {
 			s.reservation(resource.CapacityReservationTarget)
 			// The view has no instance type for a reservation that is gone.
 			s.instanceType(resource.Section, cmp.Or(resource.InstanceType, s.reservedType(resource)))
-			if overrides := resource.LaunchTemplateOverrides; overrides != nil {
+			if overrides := resource.LaunchTemplateOverrides; overrides != nil && overrides.LaunchTemplateID != "" {
 				version := facts.LaunchTemplateVersion{ID: overrides.LaunchTemplateID, Version: overrides.Version}
 				gather(s, &s.facts.LaunchTemplates, overrides.Path("LaunchTemplateId"), version, s.view.LaunchTemplate)
 			}

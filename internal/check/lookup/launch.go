@@ -41,7 +41,7 @@ type Launch struct {
 func (v *View) DryRun(launch Launch) error {
 	input := launch.input(v.Cluster.IMDS)
 	// An update asks about the deployed config's launch too, which may be another.
-	text, _ := json.Marshal(input) //nolint:errchkjson // It is plain data.
+	text, _ := json.Marshal(input) // plain data
 	id := fmt.Sprintf("%s (%08x)", launch.Node, crc32.ChecksumIEEE(text))
 	return exists(v, topic{"a dry run of", "ec2:RunInstances"}, id, func(ctx context.Context) (any, error) {
 		_, err := v.account.ec2().RunInstances(ctx, input)

@@ -6,6 +6,7 @@ import (
 	"pgregory.net/rapid"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 	"clusterform/internal/testkit/randomconfig"
 )
 
@@ -62,7 +63,7 @@ func disguise(t *rapid.T, node *document.Node) {
 
 func TestQuotesAndKeyOrderAreNeverAChange(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
-		deployed := randomconfig.Config(rapid.Uint64().Draw(r, "seed"))
+		deployed := randomconfig.ConfigFor(release.Default(), rapid.Uint64().Draw(r, "seed"))
 		requested := deployed.Clone()
 		disguise(r, deployed)
 		disguise(r, requested)

@@ -49,6 +49,13 @@ func (in Input) excuse(results, old []result) {
 		had[r.identityIn(in.Deployed)] = true
 	}
 	launches := lookup.LaunchesOf(in.Deployed, in.Config)
+	for _, pool := range in.Config.LoginNodes.Pools {
+		if ssh := in.Config.HeadNode.SSH; launches[pool.Path()] && pool.SSH.KeyName == ssh.KeyName {
+			launches[ssh.Path("KeyName")] = true
+		}
+	}
+	// The advice stays in the order of its first levels.
+	slices.SortStableFunc(results, func(a, b result) int { return cmp.Compare(b.Level, a.Level) })
 	for i, r := range results {
 		err, _ := r.subject.(error)
 		if had[r.identityIn(in.Config)] && (!errors.Is(err, lookup.ErrMissing) || !launches[nodesAt(r.Path)]) {
@@ -77,12 +84,12 @@ func (r result) identityIn(cluster *config.Cluster) result {
 	return r
 }
 
-// nodesAt returns the path of the compute resource, or else the queue or pool, that a path lies in.
+// nodesAt returns the path of the innermost compute resource, queue or pool that a path lies in, or else the path itself.
 func nodesAt(path string) string {
 	for _, list := range []string{"ComputeResources[", "SlurmQueues[", "Pools["} {
 		if at := strings.Index(path, list); at >= 0 {
 			return path[:at+strings.IndexByte(path[at:], ']')+1]
 		}
 	}
-	return ""
+	return path
 }

@@ -47,6 +47,10 @@ func TestAnUpdateIsJudgedOnlyOnWhatItChanges(t *testing.T) {
 		},
 		"more dynamic nodes": {of(queue("a", grouped(nil))), of(queue("a", grouped(object{"MaxCount": 20}))), []string{"ADVICE" + groupFinding}},
 		"more static nodes":  {of(queue("a", grouped(nil))), of(queue("a", grouped(object{"MinCount": 1}))), []string{"ERROR" + groupFinding}},
+		"a new pool with the head node's key pair": {
+			scenario{Head: object{"Ssh": object{"KeyName": "ffffffff"}}}, scenario{Head: object{"Ssh": object{"KeyName": "ffffffff"}}, Pool: object{}},
+			[]string{"ERROR KeyPairValidator HeadNode.Ssh.KeyName"},
+		},
 		"a warning that it had": {
 			scenario{Head: object{"Ssh": nil}}, scenario{Head: object{"Ssh": nil}, Resource: object{"MinCount": 11}},
 			[]string{"ADVICE KeyPairValidator HeadNode.Ssh.KeyName", "ERROR ComputeResourceSizeValidator Resource.MinCount"},

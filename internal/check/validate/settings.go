@@ -42,14 +42,11 @@ func chefAttributes(c *check) {
 		return
 	}
 	path := cookbook.Path("ExtraChefAttributes")
-	if err := json.Unmarshal([]byte(cookbook.ExtraChefAttributes), new(json.RawMessage)); err != nil {
+	var attributes any
+	if err := json.Unmarshal([]byte(cookbook.ExtraChefAttributes), &attributes); err != nil {
 		c.fail(path, "it is not JSON (%v): write a JSON object", err)
 		return
 	}
-	var attributes any
-	decoder := json.NewDecoder(strings.NewReader(cookbook.ExtraChefAttributes))
-	decoder.UseNumber()
-	_ = decoder.Decode(&attributes)
 	for _, s := range chefSwitches {
 		value := attribute(attributes, "cluster", s.key)
 		switch text := strings.ToLower(fmt.Sprint(value)); {
@@ -60,9 +57,16 @@ func chefAttributes(c *check) {
 			c.fail(path, "cluster.%s is a boolean: give true or false", s.key)
 		}
 	}
-	if value := attribute(attributes, "cluster", "slurm", "reconfigure_timeout"); value != nil && c.since("3.15.0") {
-		number, _ := value.(json.Number)
-		if seconds, err := number.Int64(); err != nil || seconds < shortestReconfigure {
+	if attribute(attributes, "cluster", "slurm", "reconfigure_timeout") != nil && c.since("3.15.0") {
+		// An int takes neither 600.0 nor "600", and nor does ParallelCluster.
+		var typed struct {
+			Cluster struct {
+				Slurm struct {
+					Timeout int `json:"reconfigure_timeout"`
+				}
+			}
+		}
+		if json.Unmarshal([]byte(cookbook.ExtraChefAttributes), &typed) != nil || typed.Cluster.Slurm.Timeout < shortestReconfigure {
 			c.fail(path, "cluster.slurm.reconfigure_timeout is in seconds: give an integer of %d or more, without quotes", shortestReconfigure)
 		}
 	}

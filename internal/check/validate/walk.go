@@ -152,7 +152,7 @@ func storages(cluster *config.Cluster, types ...string) (all []*config.SharedSto
 	return all
 }
 
-// existingID returns the id of storage that the user brings, or nothing.
+// existingID returns the id of existing storage, or nothing.
 func existingID(storage *config.SharedStorage) []field {
 	switch id := storage.ExistingID(); storage.StorageType {
 	case config.EBS:
