@@ -74,6 +74,7 @@ func (c *Cloud) s3Exchange(call Call, r *http.Request) exchange {
 	}
 	return exchange{call: call, protocol: wire.S3, act: func(w http.ResponseWriter) error {
 		defer c.enter()()
+		call.Time = c.now
 		return c.storage.serve(w, r, call)
 	}}
 }
