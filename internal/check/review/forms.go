@@ -69,7 +69,15 @@ func ofTheForm(key string, schema *document.Node, id string) (values []*document
 				}
 			}
 		}
-		return []*document.Node{section}
+		if section.Get("InstanceType") == nil {
+			return []*document.Node{section}
+		}
+		// The items of Instances must differ.
+		for _, instanceType := range ofTheForm("InstanceType", nil, id) {
+			section.Set("InstanceType", instanceType)
+			values = append(values, section.Clone())
+		}
+		return values
 	}
 	for form := range strings.FieldsSeq(forms[key]) {
 		form = strings.ReplaceAll(form, "#", id)
