@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -24,7 +25,7 @@ func (n *Node) YAML() ([]byte, error) {
 	return w.Bytes(), nil
 }
 
-// yamlWriter writes what needs no escape itself, as the encoder would, and hands the encoder the rest. Given a whole
+// yamlWriter lays a document out as the encoder would, and hands the encoder only text with rare escapes. Given a whole
 // document, the encoder keeps some 300 bytes for each value, which would be most of the function's heap.
 // Its methods start where the output stands, put the indent before each later line, and end the last one.
 type yamlWriter struct {
@@ -41,12 +42,8 @@ func (w *yamlWriter) value(n *Node, indent string) {
 		w.write(string(n.CompactJSON()), "\n")
 	case n.Kind == Number:
 		w.write(yamlNumber(n.Text), "\n")
-	case plainSafe(n.Text):
-		w.write(n.Text, "\n")
-	case !strings.ContainsFunc(n.Text, mayNeedEscape):
-		w.write(`"`, n.Text, `"`, "\n")
 	default:
-		w.encode(n, indent)
+		w.write(w.scalar(n.Text), "\n")
 	}
 }
 
@@ -60,24 +57,31 @@ func (w *yamlWriter) entries(n *Node, indent string) {
 	for _, field := range n.Fields {
 		w.write(margin)
 		margin = indent
-		switch {
-		case len(field.Key) > longestSimpleKey || !plainSafe(field.Key):
-			w.encode(NewMap(field), indent)
+		switch key := w.scalar(field.Key); {
+		case len(field.Key) > longestSimpleKey || strings.ContainsAny(field.Key, "\n\r\u0085\u2028\u2029"):
+			w.write("? ", key, "\n", indent, ": ")
+			w.value(field.Value, inner)
 		case hasEntries(field.Value):
-			w.write(field.Key, ":\n", inner)
+			w.write(key, ":\n", inner)
 			w.entries(field.Value, inner)
 		default:
-			w.write(field.Key, ": ")
+			w.write(key, ": ")
 			w.value(field.Value, inner)
 		}
 	}
 }
 
-// encode can indent line by line, since no scalar is written over several.
-func (w *yamlWriter) encode(n *Node, indent string) {
-	piece, err := yaml.Dump(toYAML(n), yaml.WithV3Defaults(), yaml.WithIndent(2), yaml.WithLineWidth(-1))
+// scalar spells text on one line.
+func (w *yamlWriter) scalar(text string) string {
+	switch {
+	case plainSafe(text):
+		return text
+	case !strings.ContainsFunc(text, differsFromJSON):
+		return string(appendQuoted(nil, text))
+	}
+	quoted, err := yaml.Dump(&yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, yaml.WithLineWidth(-1))
 	w.err = cmp.Or(w.err, err)
-	w.write(strings.ReplaceAll(strings.TrimSuffix(string(piece), "\n"), "\n", "\n"+indent), "\n")
+	return strings.TrimSuffix(string(quoted), "\n")
 }
 
 func (w *yamlWriter) write(parts ...string) {
@@ -86,38 +90,12 @@ func (w *yamlWriter) write(parts ...string) {
 	}
 }
 
-func mayNeedEscape(char rune) bool { return char < ' ' || char > '~' || char == '"' || char == '\\' }
+// differsFromJSON reports whether the encoder may spell a character inside quotes otherwise than JSON does.
+func differsFromJSON(char rune) bool {
+	return char >= utf8.RuneError || needsEscape(char) && !strings.ContainsRune("\n\r\t", char)
+}
 
 func hasEntries(n *Node) bool { return n != nil && len(n.Items)+len(n.Fields) > 0 }
-
-func toYAML(n *Node) *yaml.Node {
-	if n == nil {
-		n = NewNull()
-	}
-	node := &yaml.Node{Kind: yaml.ScalarNode, Value: n.Text}
-	switch n.Kind {
-	case Null:
-		node.Value = "null"
-	case Bool:
-	case Number:
-		node.Value = yamlNumber(n.Text)
-	case String:
-		if !plainSafe(n.Text) {
-			node.Style = yaml.DoubleQuotedStyle
-		}
-	case List:
-		node.Kind = yaml.SequenceNode
-		for _, item := range n.Items {
-			node.Content = append(node.Content, toYAML(item))
-		}
-	case Map:
-		node.Kind = yaml.MappingNode
-		for _, field := range n.Fields {
-			node.Content = append(node.Content, toYAML(NewString(field.Key)), toYAML(field.Value))
-		}
-	}
-	return node
-}
 
 // yamlNumber gives an exponent form the dot and the sign without which YAML 1.1 reads it as a string.
 func yamlNumber(text string) string {
