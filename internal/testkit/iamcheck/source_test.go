@@ -91,7 +91,10 @@ func TestTheRoleAllowsEveryCallInTheFunctionsSource(t *testing.T) {
 	if len(needs) < 50 {
 		t.Fatalf("found only %d calls, so the search is broken", len(needs))
 	}
-	if err := provider(t, everyParameter).Check(needs...); err != nil {
+	// The wildcards on listed buckets would hide a grant that the provider's own buckets lack.
+	parameters := iamcheck.EveryParameter()
+	parameters["ReadableBuckets"], parameters["WritableBuckets"] = "", ""
+	if err := provider(t, parameters).Check(needs...); err != nil {
 		t.Error(err)
 	}
 }
