@@ -1,9 +1,11 @@
 package provider_test
 
 import (
+	"log/slog"
 	"testing"
 
 	"clusterform/internal/localcloud"
+	"clusterform/internal/provider"
 )
 
 var adopting = base.with("AdoptExisting", "true")
@@ -128,4 +130,46 @@ func TestAdoptExistingCreatesWhatIsMissing(t *testing.T) {
 	id := w.cluster(adopting)
 	w.delete(id, adopting).succeeds()
 	w.wantStack(id, "DELETE_COMPLETE", "CreateStack", "DeleteStack")
+}
+
+func TestAdoptExistingRequired(t *testing.T) {
+	w := newWorld(t)
+	required := base.with("AdoptExisting", "Required")
+	id := w.orphan()
+	misspelt := required.with("ClusterName", "hcp")
+	w.delete(w.create(misspelt).fails("no cluster hcp", "clusterform list").PhysicalResourceID, misspelt).succeeds()
+	wantEqual(t, "creates", w.Count("CreateStack"), 1)
+	wantEqual(t, "physical id", w.cluster(required), id)
+}
+
+func TestAnotherProviderSeesAnAdoptionAndARelease(t *testing.T) {
+	w := newWorld(t)
+	id := w.orphan()
+	w.cluster(adopting)
+	w.AddBucket(localcloud.Bucket{Name: ownBucket})
+	firstProvider, other := w.provider, w.AddStack(localcloud.StackSpec{Name: "other"})
+	rival := func(kind, physicalID string) outcome {
+		w.provider = provider.New(w.ConfigAs("rival"), provider.Options{Bucket: ownBucket, Clock: w.clock, Log: slog.New(slog.DiscardHandler)})
+		defer func() { w.provider = firstProvider }()
+		e := w.event(kind, physicalID, adopting.with("DeletionPolicy", "Delete"), nil)
+		e.StackID = other
+		return w.send(e)
+	}
+	rival("Delete", rival("Create", "").fails("still owned by resource Cluster of stack parent").PhysicalResourceID).succeeds()
+	rival("Delete", id).succeeds()
+	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
+
+	w.delete(id, adopting).succeeds()
+	rival("Create", "").succeeds()
+	w.create(adopting).fails("still owned by resource Cluster of stack other")
+}
+
+func TestAdoptionAtNewKeysLeavesNoCopiesBehind(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.delete(id, base.with("DeletionPolicy", "Retain")).succeeds()
+	moved := first.with("AdoptExisting", "true", "DeletionPolicy", "Delete")
+	w.delete(w.cluster(moved), moved).succeeds()
+	w.wantCopies(nil)
+	w.wantSharedCopies(nil)
 }

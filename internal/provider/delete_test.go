@@ -200,3 +200,37 @@ func TestDeleteThatOutlastsServiceTimeout(t *testing.T) {
 	w.delete(id, base).fails("waiting for LaunchTemplate", "ServiceTimeout")
 	w.wantCopies(base)
 }
+
+func TestForceDeleteSucceedsOnceTheClusterIsGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		breaks func(w *world, id string)
+		left   string
+	}{
+		"the copies are denied": {func(w *world, _ string) { w.refuse("ParallelClusterConfig", localcloud.ErrDenied) }, "ParallelClusterConfig.json"},
+		"the records are denied": {func(w *world, id string) {
+			w.RemoveStack(id)
+			w.refuse("records/", localcloud.ErrDenied)
+		}, "records/clusters/"},
+		"its record is corrupt": {func(w *world, id string) {
+			w.RemoveStack(id)
+			w.Put(bucket, clusterKey(id), []byte("?"))
+		}, "records/clusters/"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			id := w.cluster(base)
+			c.breaks(w, id)
+			w.delete(id, base).fails(c.left)
+			wantText(t, w.delete(id, forcing).succeeds().Reason, c.left)
+			w.wantStack(id, "DELETE_COMPLETE")
+		})
+	}
+}
+
+func TestUnreadableRecordNeverPermitsADelete(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.Put(bucket, clusterKey(id), []byte("?"))
+	w.delete(id, forcing).fails("not a record")
+	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
+}

@@ -90,14 +90,26 @@ func (f *File[T]) Load(ctx context.Context) (record T, err error) {
 
 // Save fails with s3object.ErrConflict if someone else wrote first.
 func (f *File[T]) Save(ctx context.Context, record T) error {
+	body, err := f.encode(record)
+	if err != nil {
+		return err
+	}
+	return f.swap(ctx, body)
+}
+
+func (f *File[T]) encode(record T) ([]byte, error) {
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	// Escaped, a config full of < or & would grow sixfold.
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(envelope[T]{Format, record}); err != nil {
-		return fmt.Errorf("write %s: %w", f.at, err)
+		return nil, fmt.Errorf("write %s: %w", f.at, err)
 	}
-	etag, err := f.objects.Swap(ctx, f.at, s3object.Object{Body: body.Bytes(), ContentType: "application/json"}, f.etag)
+	return body.Bytes(), nil
+}
+
+func (f *File[T]) swap(ctx context.Context, body []byte) error {
+	etag, err := f.objects.Swap(ctx, f.at, s3object.Object{Body: body, ContentType: "application/json"}, f.etag)
 	if err == nil {
 		f.etag = etag
 	}
@@ -110,12 +122,13 @@ func (f *File[T]) Modify(ctx context.Context, change func(*T)) (record T, err er
 		if record, err = f.Load(ctx); err != nil {
 			return record, err
 		}
-		before, _ := json.Marshal(record)
+		body, _ := f.encode(record) // It was decoded from JSON.
+		before := sha256.Sum256(body)
 		change(&record)
-		if after, _ := json.Marshal(record); bytes.Equal(before, after) {
-			return record, nil
+		if body, err = f.encode(record); err != nil || sha256.Sum256(body) == before {
+			return record, err
 		}
-		if err = f.Save(ctx, record); !errors.Is(err, s3object.ErrConflict) {
+		if err = f.swap(ctx, body); !errors.Is(err, s3object.ErrConflict) {
 			break
 		}
 	}

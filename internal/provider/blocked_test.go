@@ -1,0 +1,141 @@
+package provider_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"clusterform/internal/aws/s3object"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/localcloud"
+	"clusterform/internal/provider/records"
+)
+
+var withQueue = base.edit(`"MaxCount":10}]}`, `"MaxCount":10}]},{"Name":"extra","Networking":{"SubnetIds":["subnet-0123456a"]},
+	"ComputeResources":[{"Name":"m5","InstanceType":"m5.large"}]}`)
+
+func (p props) withPools(names ...string) props {
+	for i, name := range names {
+		names[i] = pool(name)
+	}
+	return p.edit(`{"Image"`, `{"LoginNodes":{"Pools":[`+strings.Join(names, ",")+`]},"Image"`)
+}
+
+// divergence is what the CLI reads of a cluster that differs from its template.
+func (w *world) divergence(id string) string {
+	s, err := stack.New(w.Config()).Describe(w.t.Context(), id)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	shared, err := records.SharedOf(s3object.New(w.Config()), s).Load(w.t.Context())
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	return shared.Diverged.Notice
+}
+
+func TestRollbackStopsAnIdleFleetAndSurvivesKills(t *testing.T) {
+	everyKill(t, func(w *world, arm func()) {
+		id := w.cluster(base)
+		w.deploy(id, base, withQueue).succeeds()
+		arm()
+		w.undo(id, base, withQueue).succeeds()
+		w.wantStack(id, "UPDATE_COMPLETE", "CreateStack", "UpdateStack", "UpdateStack")
+		w.wantFleet(id, restarted...)
+		w.wantCopies(base)
+	})
+}
+
+func TestRollbackTakesAddedLoginNodesWithIt(t *testing.T) {
+	for name, c := range map[string]struct{ from, to props }{
+		"the first pool": {base, withQueue.withPools("a")},
+		"a second pool":  {base.withPools("a"), base.withPools("a", "b")},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			id := w.cluster(c.from)
+			w.deploy(id, c.from, c.to).succeeds()
+			w.undo(id, c.from, c.to).succeeds()
+			w.wantCopies(c.from)
+		})
+	}
+}
+
+func TestStopIsWithdrawnIfANodeAppears(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.deploy(id, base, withQueue).succeeds()
+	w.SetFleetDelay(2 * time.Minute)
+	var nodes []string
+	w.at(25*time.Second, func() { nodes = w.AddComputeNodes(id, 1) })
+	w.undo(id, base, withQueue).fails("compute nodes are running", "OnBlockedRollback")
+	w.wantFleet(id, "RUNNING", "STOP_REQUESTED", "START_REQUESTED", "RUNNING")
+	w.wantNodes(nodes, "running")
+	w.wantCopies(withQueue)
+}
+
+func TestOnBlockedRollback(t *testing.T) {
+	for name, c := range map[string]struct {
+		restored, undone any
+		status           string
+		running          props
+		fleet            []string
+	}{
+		"Fail by default":                  {nil, nil, "FAILED", withQueue, []string{"RUNNING"}},
+		"StopFleet from the update":        {"Keep", "StopFleet", "SUCCESS", base, restarted},
+		"StopFleet from what is restored":  {"StopFleet", nil, "SUCCESS", base, restarted},
+		"Fail from the update comes first": {"StopFleet", "Fail", "FAILED", withQueue, []string{"RUNNING"}},
+		"Keep":                             {nil, "Keep", "SUCCESS", withQueue, []string{"RUNNING"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			from, to := base.with("OnBlockedRollback", c.restored), withQueue.with("OnBlockedRollback", c.undone)
+			id := w.cluster(from)
+			w.AddComputeNodes(id, 2)
+			w.deploy(id, from, to).succeeds()
+			// The policy outlasts a handover, which drops the old properties.
+			w.timeout = 30 * time.Second
+			wantEqual(t, "status", w.undo(id, from, to).Status, c.status)
+			w.wantFleet(id, c.fleet...)
+			w.wantCopies(c.running)
+		})
+	}
+}
+
+func TestKeptConfigIsReportedUntilTheTemplateCatchesUp(t *testing.T) {
+	w := newWorld(t)
+	keeping := base.with("OnBlockedRollback", "Keep", "NotificationTopicArn", topic)
+	grown := keeping.with("ParallelClusterConfigJson", withQueue.config())
+	id := w.cluster(keeping)
+	w.AddComputeNodes(id, 1)
+	sum := w.deploy(id, keeping, grown).succeeds().Data["ConfigSha256"]
+	wantEqual(t, "ConfigSha256", w.undo(id, keeping, grown).succeeds().Data["ConfigSha256"], sum)
+	for _, told := range []string{w.log.String(), w.Notifications()[0].Message, w.divergence(id)} {
+		wantText(t, told, "differs from its template")
+	}
+
+	// The next rollback returns to what ran, and not to the template.
+	further := grown.edit(`"Scheduler":"slurm",`, `"Scheduler":"slurm","ScalingStrategy":"best-effort",`).with("ForceUpdate", "true")
+	w.deploy(id, keeping, further).succeeds()
+	w.undo(id, keeping, further).succeeds()
+	w.wantCopies(withQueue)
+	wantText(t, w.divergence(id), "differs from its template")
+
+	w.deploy(id, keeping, grown).succeeds()
+	wantEqual(t, "divergence", w.divergence(id), "")
+	w.wantFleet(id, "RUNNING")
+}
+
+func TestRollbackThatTheStackPolicyDeniesSurvivesKills(t *testing.T) {
+	everyKill(t, func(w *world, arm func()) {
+		id := w.cluster(base)
+		policy := w.stack(id).Policy
+		w.SetOverrideCoversRollback(false)
+		w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "broken"})
+		w.once("ContinueUpdateRollback", func() { wantText(w.t, w.stack(id).Policy, `"LogicalResourceId/HeadNode"`) })
+		arm()
+		w.update(id, base, larger).fails("broken")
+		w.wantStack(id, "UPDATE_ROLLBACK_COMPLETE", "CreateStack", "UpdateStack", "ContinueUpdateRollback")
+		wantEqual(w.t, "policy", w.stack(id).Policy, policy)
+	})
+}
