@@ -1,6 +1,8 @@
 package provider_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -41,7 +43,7 @@ func TestFollowingARefusalsRemedyWorks(t *testing.T) {
 	}{
 		"StopFleetForUpdate": {base, retyped, nil, "Set StopFleetForUpdate to true", set("StopFleetForUpdate", "true")},
 		"a stop by hand":     {base, retyped, nil, "clusterform fleet stop hpc", do(func(w *world, id string) { w.SetFleet(id, "STOPPED") })},
-		"a strategy": {base, retyped, nil, "QueueUpdateStrategy", func(_ *world, _ string, from, to props) (props, props) {
+		"a strategy": {base, base.edit(`"MaxCount":10`, `"MaxCount":5`), nil, "QueueUpdateStrategy", func(_ *world, _ string, from, to props) (props, props) {
 			return from, to.edit(`"slurm",`, `"slurm","SlurmSettings":{"QueueUpdateStrategy":"TERMINATE"},`)
 		}},
 		"no login nodes":       {base.withPools("a"), base, nil, "Count: 0", deployFirst(base.withPools("a").edit(`"Count":1`, `"Count":0`))},
@@ -146,4 +148,13 @@ func TestClusterKeepsItsRelease(t *testing.T) {
 	older := base.with("ClusterName", "older", "ValidationFailureLevel", "INFO")
 	id = w.cluster(older)
 	w.deploy(id, older, older.with("Version", "3.16.1")).fails("clusterform upgrade --cluster older --to 3.16.1")
+}
+
+func TestDeployedConfigIsReadOnce(t *testing.T) {
+	w := newWorld(t)
+	w.deploy(w.cluster(base), base, stopping).succeeds()
+	reads := slices.DeleteFunc(w.Calls(), func(call localcloud.Call) bool {
+		return call.Operation != "GetObject" || !strings.HasSuffix(call.Input.Text("Key"), "/cluster-config.yaml")
+	})
+	wantEqual(t, "reads", len(reads), 1)
 }

@@ -71,15 +71,24 @@ func TestDecideCoversEveryStatus(t *testing.T) {
 
 func TestDecideByHistory(t *testing.T) {
 	for at, want := range map[situation]action{
-		{request: customresource.Create}: actCreate,
-		{request: customresource.Create, status: "CREATE_IN_PROGRESS", ownership: created}:                    actFollow,
-		{request: customresource.Create, status: "CREATE_COMPLETE", ownership: adopted}:                       actUpdate,
-		{request: customresource.Create, status: "ROLLBACK_COMPLETE", ownership: adopted}:                     actRefuseStatus,
-		{request: customresource.Update, status: "UPDATE_ROLLBACK_FAILED", ownership: owned, continued: true}: actRefuseStatus,
-		{request: customresource.Update, status: "ROLLBACK_IN_PROGRESS", ownership: leftover}:                 actWait,
-		{request: customresource.Update, status: "ROLLBACK_COMPLETE", ownership: leftover}:                    actClear,
-		{request: customresource.Update, status: "CREATE_COMPLETE", ownership: leftover}:                      actRefuseName,
-		{request: customresource.Delete, ownership: owned}:                                                    actDelete,
+		{request: customresource.Create}:                                                                             actCreate,
+		{request: customresource.Create, mayAdopt: true, mustAdopt: true}:                                            actRefuseMissing,
+		{request: customresource.Create, status: "CREATE_IN_PROGRESS", ownership: retried}:                           actFollow,
+		{request: customresource.Create, status: "ROLLBACK_COMPLETE", ownership: retried}:                            actClear,
+		{request: customresource.Update, rollback: true}:                                                             actLeave,
+		{request: customresource.Update, rollback: true, status: "CREATE_COMPLETE", mayAdopt: true}:                  actLeave,
+		{request: customresource.Delete, status: "CREATE_COMPLETE", ownership: owned, retain: true}:                  actRelease,
+		{request: customresource.Delete, status: "CREATE_COMPLETE", ownership: owned, unreadable: true, force: true}: actFailRecord,
+		{request: customresource.Delete, status: "DELETE_COMPLETE", ownership: owned, unreadable: true}:              actFailRecord,
+		{request: customresource.Delete, status: "DELETE_COMPLETE", unreadable: true, force: true}:                   actDelete,
+		{request: customresource.Create, status: "CREATE_IN_PROGRESS", ownership: created}:                           actFollow,
+		{request: customresource.Create, status: "CREATE_COMPLETE", ownership: adopted}:                              actUpdate,
+		{request: customresource.Create, status: "ROLLBACK_COMPLETE", ownership: adopted}:                            actRefuseStatus,
+		{request: customresource.Update, status: "UPDATE_ROLLBACK_FAILED", ownership: owned, continued: true}:        actRefuseStatus,
+		{request: customresource.Update, status: "ROLLBACK_IN_PROGRESS", ownership: leftover}:                        actWait,
+		{request: customresource.Update, status: "ROLLBACK_COMPLETE", ownership: leftover}:                           actClear,
+		{request: customresource.Update, status: "CREATE_COMPLETE", ownership: leftover}:                             actRefuseName,
+		{request: customresource.Delete, ownership: owned}:                                                           actDelete,
 	} {
 		if got := decide(at); got != want {
 			t.Errorf("%+v: got %q, want %q", at, got, want)

@@ -26,9 +26,9 @@ var errOvertaken = diagnosis.Problem{Cause: "This update was overtaken by the pa
 
 // directionFacts is all that an Update's direction depends on.
 type directionFacts struct {
-	// token and signed are the request's, and from and to the digests of its old and new properties.
-	token, from, to string
-	signed          time.Time
+	// These are the request's. from and to are the digests of its old and new properties.
+	token, physicalID, from, to string
+	signed                      time.Time
 	// These are the parent's.
 	rollingBack   bool
 	began, turned time.Time
@@ -39,7 +39,8 @@ type directionFacts struct {
 
 func (r *request) directionFacts(s survey) directionFacts {
 	return directionFacts{
-		token: r.token(), from: r.record().Former.Digest, to: properties.Digest(r.record().Properties), signed: r.ledger.signed,
+		token: r.token(), physicalID: r.event.PhysicalResourceID, signed: r.ledger.signed,
+		from: r.record().Former.Digest, to: properties.Digest(r.record().Properties),
 		rollingBack: r.parent.rollingBack, began: r.parent.began, turned: r.parent.turned, resource: s.resource, current: s.current,
 	}
 }
@@ -49,7 +50,7 @@ func (r *request) directionFacts(s survey) directionFacts {
 func decideDirection(f directionFacts) (direction, records.Update) {
 	var (
 		update, recorded = f.recordedUpdate()
-		held             = f.resource.Properties
+		held             = f.heldProperties()
 		nothing          = records.Update{From: f.to, To: f.from}
 		unknown          = records.Update{From: f.to, To: f.from, Reach: records.Stack}
 	)
@@ -73,6 +74,15 @@ func decideDirection(f directionFacts) (direction, records.Update) {
 	default:
 		return backward, unknown
 	}
+}
+
+// heldProperties returns the digest of those that the parent last settled on, or "" if it is not known.
+func (f directionFacts) heldProperties() string {
+	// The rollback of a replacement can be a Delete alone, which leaves the parent with the former id.
+	if update := f.resource.Update; update.Reach == records.Replacement && !update.Undone && update.PhysicalID == f.physicalID {
+		return update.From
+	}
+	return f.resource.Properties
 }
 
 // recordedUpdate returns the update that has set out to change something in the parent's current operation.

@@ -60,7 +60,10 @@ func (p *preparer) plan(ctx context.Context, at subject, deployed *document.Node
 		Suppress: p.props.Suppress, FailureLevel: p.props.FailureLevel, RollbackOnFailure: p.props.RollbackOnFailure,
 		ServiceTimeout: p.props.Timeout, Deployed: deployed, Rollback: rollback, Reapply: p.record().Former.Reapply && !rollback,
 	}
-	var advice []validate.Finding
+	var (
+		advice []validate.Finding
+		denied error
+	)
 	err = parallel.Do(
 		func() (err error) {
 			if deployed == nil {
@@ -70,19 +73,19 @@ func (p *preparer) plan(ctx context.Context, at subject, deployed *document.Node
 			}
 			return p.planError(err)
 		},
-		func() (refusal error) {
-			if rollback {
-				return nil
-			}
-			advice, refusal = p.Preflight.Check(ctx, p.AWS, preflight.Request{Properties: p.props, Config: config, Deployed: deployed})
-			if refusal != nil {
-				return inputError{refusal}
+		func() error {
+			if !rollback {
+				advice, denied = p.Preflight.Check(ctx, p.AWS, preflight.Request{Properties: p.props, Config: config, Deployed: deployed})
 			}
 			return nil
 		},
 	)
 	if err != nil {
 		return nil, err
+	}
+	// A misspelt policy is better told by its validator than as a missing permission.
+	if denied != nil && p.checkFindings(plan) == nil {
+		return nil, inputError{denied}
 	}
 	plan.Findings = append(plan.Findings, advice...)
 	slices.SortStableFunc(plan.Findings, func(a, b validate.Finding) int { return int(b.Level - a.Level) })
