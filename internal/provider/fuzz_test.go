@@ -9,6 +9,7 @@ import (
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/config"
 	"clusterform/internal/provider/properties"
+	"clusterform/internal/release"
 )
 
 // FuzzEvent takes a payload through all that reads it. Whatever can be answered gets a reply that CloudFormation accepts.
@@ -53,7 +54,7 @@ func readConfig(event customresource.Event) error {
 		_, err = props.RegionOf(doc, "us-east-1")
 	}
 	if err == nil {
-		_, err = config.Decode(doc)
+		_, err = config.DecodeFor(release.Default(), doc)
 	}
 	return err
 }

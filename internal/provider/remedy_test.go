@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+
 	"clusterform/internal/localcloud"
 )
 
@@ -106,14 +108,13 @@ func TestConfigCatchesUpWithAResizedHeadNode(t *testing.T) {
 
 func TestLostDeployedConfigIsReplacedByAProvenCopy(t *testing.T) {
 	lose := func(w *world, id string) {
-		version := w.stack(id).Parameters["ConfigVersion"]
-		w.Before(func(call localcloud.Call) error {
-			if call.Operation == "GetObject" && call.Input.Text("VersionId") == version {
-				return &localcloud.Error{Status: 404, Code: "NoSuchVersion"}
-			}
-			return nil
-		})
-		w.Put(w.stack(id).Parameters["ResourcesS3Bucket"], w.stack(id).Parameters["ArtifactS3RootDirectory"]+"/configs/cluster-config.yaml", []byte("{}"))
+		given := w.stack(id).Parameters
+		if _, err := s3.NewFromConfig(w.Config()).DeleteObject(t.Context(), &s3.DeleteObjectInput{
+			Bucket: new(given["ResourcesS3Bucket"]), VersionId: new(given["ConfigVersion"]),
+			Key: new(given["ArtifactS3RootDirectory"] + "/configs/cluster-config.yaml"),
+		}); err != nil {
+			w.t.Fatal(err)
+		}
 	}
 	t.Run("across handovers", func(t *testing.T) {
 		w := newWorld(t)
@@ -129,12 +130,16 @@ func TestLostDeployedConfigIsReplacedByAProvenCopy(t *testing.T) {
 		lose(w, id)
 		w.deploy(id, retyped, larger).succeeds()
 	})
-	t.Run("and by no other", func(t *testing.T) {
+	t.Run("or by what the user restores", func(t *testing.T) {
 		w := newWorld(t)
 		id := w.cluster(base)
 		lose(w, id)
 		w.Put(bucket, "us-east-1/hpc/ParallelClusterConfig.json", []byte(retyped.config()))
-		w.deploy(id, retyped, larger).fails("cluster-config.yaml")
+		_, command, _ := strings.Cut(w.deploy(id, retyped, larger).fails("aws s3 cp FILE").Reason, "cp FILE s3://")
+		target, _, _ := strings.Cut(command, "`")
+		artifactBucket, key, _ := strings.Cut(target, "/")
+		w.Put(artifactBucket, key, []byte(base.yaml()))
+		w.deploy(id, retyped, larger).succeeds()
 	})
 }
 

@@ -67,7 +67,7 @@ func decideDirection(f directionFacts) (direction, records.Update) {
 		return backward, nothing
 	case !f.signed.IsZero() && f.signed.Before(f.turned.Truncate(time.Second)):
 		return overtaken, unknown
-	case held == "":
+	case held == "" && !f.clusterChanged():
 		return backward, nothing
 	case held == f.from:
 		return forward, unknown
@@ -83,6 +83,11 @@ func (f directionFacts) heldProperties() string {
 		return update.From
 	}
 	return f.resource.Properties
+}
+
+// clusterChanged is the only evidence left if the records are lost.
+func (f directionFacts) clusterChanged() bool {
+	return f.current.stack != nil && f.current.stack.Updated.After(f.began)
 }
 
 // recordedUpdate returns the update that has set out to change something in the parent's current operation.

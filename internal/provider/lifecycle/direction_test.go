@@ -53,6 +53,9 @@ func TestDecideDirection(t *testing.T) {
 		{"signed before the turn", request("B", none, func(f *directionFacts) { f.signed = noon }), answer{direction: overtaken}},
 		{"after its own rollback", request("B", undone, nil), answer{direction: overtaken}},
 		{"an earlier build's refusal", request("", none, nil), answer{backward, records.Nothing}},
+		{"records lost", request("", none, func(f *directionFacts) {
+			f.current.stack = &stack.Stack{Updated: noon.Add(time.Second)}
+		}), answer{backward, records.Stack}},
 		{"an earlier build's update", request("", none, func(f *directionFacts) {
 			f.current.cluster.LastUpdate = records.Update{Request: first, Time: noon}
 		}), answer{backward, records.Stack}},

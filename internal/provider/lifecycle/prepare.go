@@ -46,7 +46,7 @@ func (p *preparer) step(ctx context.Context) (result, error) {
 		return wait, inputError{p.invalid}
 	case seen.currentErr != nil || seen.resourceErr != nil:
 		return wait, cmp.Or(seen.currentErr, seen.resourceErr)
-	case isOvertaken(seen.resource, p.token(), p.record()):
+	case isOvertaken(seen.resource, p.token(), p.record()) || seen.current.cluster.Newest.Since.After(p.record().Started):
 		return fail(errOvertaken), nil
 	}
 	found, err := p.destination(ctx, seen.current)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/fleet"
@@ -130,7 +131,7 @@ func (p *preparer) updateFacts(next intent, headNode string, undone records.Upda
 		changes: next.plan.Changes, needsOperation: next.plan.Submit != nil, invalid: p.checkFindings(next.plan) != nil,
 		allowed: p.props.Allowance(), builtIn: p.props.APIURL == "", headNode: headNode, late: p.late(),
 		fleetStarting: p.Clock.Now().Sub(next.cluster.RestartFleet.Starting) < callWindow(p.Poll),
-		rollback:      isRollback(record), parentRollingBack: p.parent.rollingBack && record.Former.Digest != "",
+		rollback:      isRollback(record), parentRollingBack: p.parent.rollingBack && p.is(customresource.Update),
 		onBlocked: cmp.Or(record.Former.OnBlockedRollback, p.props.OnBlockedRollback),
 	}
 	if facts.rollback {
