@@ -65,6 +65,7 @@ func checkSize(data []byte) error {
 // Parser reads documents. The zero Parser has no limit on the number of values.
 type Parser struct {
 	// MaxValues counts scalars, lists and maps, with aliases expanded. Each takes about 150 bytes of memory.
+	// In YAML's flow style they take more, and a large collection counts up to three times.
 	MaxValues int
 	expand    func(root *yaml.Node)
 }

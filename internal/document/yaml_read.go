@@ -7,9 +7,13 @@ import (
 	"go.yaml.in/yaml/v4"
 )
 
+// minNodeBudget keeps an estimate from refusing a small document.
+const minNodeBudget = 1000
+
 func (p Parser) readYAML(text []byte) (*Node, error) {
 	// The library builds its whole tree first, at 170 bytes for each key and value, and cannot be given a limit.
-	if p.MaxValues > 0 && mostNodes(text) > 3*p.MaxValues {
+	// It also holds all the tokens of a collection in brackets at once, at three times that for each separator.
+	if p.MaxValues > 0 && mostNodes(text)+3*largestFlow(text) > max(3*p.MaxValues, minNodeBudget) {
 		return nil, ErrTooManyValues
 	}
 	root, err := parseYAML(text)
@@ -36,6 +40,25 @@ func mostNodes(text []byte) int {
 		}
 	}
 	return nodes
+}
+
+// largestFlow counts the separators in the largest collection in brackets.
+func largestFlow(text []byte) (most int) {
+	depth, count := 0, 0
+	for _, char := range text {
+		switch char {
+		case '[', '{':
+			depth, count = depth+1, count+1
+		case ',', ':':
+			count++
+		case ']', '}':
+			depth = max(depth-1, 0)
+		}
+		if most = max(most, count); depth == 0 {
+			count = 0
+		}
+	}
+	return most
 }
 
 func positionOf(source *yaml.Node) Position {

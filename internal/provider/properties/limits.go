@@ -25,8 +25,8 @@ func (m MemorySize) megabytes() int { return max(int(m), smallestMemory) }
 func (m MemorySize) maxValues() int { return valuesLimit * m.megabytes() / smallestMemory }
 
 func (m MemorySize) tooManyValues() error {
-	return fmt.Errorf("the config has more than %d values, which is the limit with %d MB of memory: raise the provider's MemorySize, "+
-		"or move long Slurm settings to a CustomSlurmSettingsIncludeFile", m.maxValues(), m.megabytes())
+	return fmt.Errorf("the config has more than %d values, which is the limit with %d MB of memory (YAML in brackets counts up to three times): "+
+		"raise the provider's MemorySize, or move long Slurm settings to a CustomSlurmSettingsIncludeFile", m.maxValues(), m.megabytes())
 }
 
 // checkCopies refuses a config whose copies, which are indented, would be too large to handle or to read back.
