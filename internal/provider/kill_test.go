@@ -21,6 +21,8 @@ func TestMain(m *testing.M) {
 func everyKill(t *testing.T, scenario func(w *world, arm func())) {
 	t.Parallel()
 	for call, killed := int32(0), true; killed && !t.Failed(); call++ {
+		// A -run pattern may skip the scenario.
+		killed = false
 		t.Run(fmt.Sprintf("killed after call %d", call), func(t *testing.T) {
 			w := newWorld(t)
 			w.SetPace(8 * time.Second)
