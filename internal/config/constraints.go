@@ -8,7 +8,7 @@ import (
 	"clusterform/internal/document"
 )
 
-// This file holds the rules that span several fields. Decode calls check on each section that was given.
+// This file holds the rules that span several fields. DecodeFor calls check on each section that was given.
 
 const (
 	reservedTagPrefix = "parallelcluster:"

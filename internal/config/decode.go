@@ -15,9 +15,6 @@ import (
 // mostProblems bounds the work on a document that is no config at all.
 const mostProblems = 200
 
-// Decode is DecodeFor the default release.
-func Decode(config *document.Node) (*Cluster, error) { return DecodeFor(release.Default(), config) }
-
 // DecodeFor checks a document against a release's schema and fills in the defaults. The error is a Problems.
 // The Cluster refers to the document, which must not change afterwards.
 func DecodeFor(r *release.Release, config *document.Node) (*Cluster, error) {

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// This file holds the defaults that depend on other fields. Decode calls deriveDefaults on every section, given
+// This file holds the defaults that depend on other fields. DecodeFor calls deriveDefaults on every section, given
 // or not, once the sections below it are complete.
 
 func (c *Cluster) deriveDefaults(d *decoder) {

@@ -30,6 +30,3 @@
 // A section is a pointer only where its presence switches a feature on. Any other section holds its defaults
 // when it is absent, and Section tells what the user gave.
 package config
-
-// Version is the ParallelCluster release whose configuration this package declares.
-const Version = "3.14.2"

@@ -58,9 +58,6 @@ type Field struct {
 	min, max *int64
 }
 
-// Schema returns the declaration of a whole config of the default release.
-func Schema() *Field { return SchemaOf(release.Default()) }
-
 // SchemaOf returns the declaration of a whole config of a release.
 func SchemaOf(r *release.Release) *Field {
 	root, ok := schemas.Load(r)

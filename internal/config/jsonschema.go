@@ -7,9 +7,6 @@ import (
 	"clusterform/internal/release"
 )
 
-// JSONSchema is JSONSchemaOf the default release.
-func JSONSchema() *document.Node { return JSONSchemaOf(release.Default()) }
-
 // JSONSchemaOf returns a release's declarations as a JSON Schema (draft 7), for completion in editors. It describes each
 // field with its own type: it has neither the rules that span fields nor DecodeFor's tolerance of quoted numbers and flags.
 func JSONSchemaOf(r *release.Release) *document.Node {

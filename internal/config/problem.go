@@ -28,7 +28,7 @@ func (p Problem) String() string {
 	return place + ": " + p.Message
 }
 
-// Problems is the error of Decode, in the document's order.
+// Problems is the error of DecodeFor, in the document's order.
 type Problems []Problem
 
 func (p Problems) Error() string {

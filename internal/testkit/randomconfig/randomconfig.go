@@ -11,9 +11,6 @@ import (
 	"clusterform/internal/release"
 )
 
-// Config is ConfigFor the default release.
-func Config(seed uint64) *document.Node { return ConfigFor(release.Default(), seed) }
-
 // ConfigFor returns the config of a seed for a release, which is the same on every run.
 func ConfigFor(r *release.Release, seed uint64) *document.Node { return newMixer(r, seed).cluster() }
 

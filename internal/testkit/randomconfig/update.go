@@ -8,11 +8,6 @@ import (
 	"clusterform/internal/release"
 )
 
-// Update is UpdateFor the default release.
-func Update(seed uint64) (deployed, requested *document.Node) {
-	return UpdateFor(release.Default(), seed)
-}
-
 // UpdateFor returns the config of a seed, and that config with a few random changes, which an update may well refuse.
 func UpdateFor(r *release.Release, seed uint64) (deployed, requested *document.Node) {
 	m := newMixer(r, seed)
