@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,7 +51,7 @@ func TestOnlyANewClusterWithoutAVersionIsAdvisedToNameTheNewest(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	request.Version = "3.14.2"
-	if findings := append(s.planCreate(request).Findings, s.planUpdate(s.request(larger())).Findings...); len(findings) > 0 {
+	if findings := slices.Concat(s.planCreate(request).Findings, s.planUpdate(s.request(larger())).Findings); len(findings) > 0 {
 		t.Errorf("got %v", findings)
 	}
 }
