@@ -169,6 +169,8 @@ func TestPlanAgainstAParentStack(t *testing.T) {
 	s.run(exitNo, "plan", "--stack", "lab", template("ClusterName: hpc", "ClusterName: new")).prints("AllowReplacement")
 	s.run(exitNo, "plan", "--stack", "lab", template("3.14.2", "3.16.1")).prints("clusterform upgrade --cluster hpc --to 3.16.1")
 	s.run(exitOK, "plan", "--cluster", "hpc", template()).prints("7 -> 10 (safe)", "1 change", "taken to be as deployed")
+	s.cloud.AddStack(localcloud.StackSpec{Name: "empty"})
+	s.run(exitOK, "plan", "--stack", "empty", template("      Version", "      AdoptExisting: Required\n      Version")).prints("7 -> 10 (safe)")
 	s.run(exitNo, "plan", "--stack", "absent", template()).warns("no stack absent")
 	s.run(exitNo, "plan", "--stack", "hpc", template()).warns("--cluster")
 	s.wantNoChange()

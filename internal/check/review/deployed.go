@@ -40,16 +40,22 @@ func PlanCluster(ctx context.Context, account Account, deployed *stack.Stack, re
 		if named := slices.DeleteFunc(slices.Clone(clusters), func(c *Cluster) bool { return c.Name != deployed.Name }); len(named) == 1 {
 			clusters = named
 		}
-		t := &transition{old: &Cluster{}, options: options, account: account}
+		t := &transition{options: options, account: account}
 		if t.new, err = Only(clusters); err != nil {
 			return nil, err
 		}
-		if err := t.attach(ctx, deployed, nil); err != nil {
-			return nil, err
-		}
-		t.new.assume(t.new.learn(t.old.written), true)
-		return []*transition{t}, nil
+		return []*transition{t}, t.attachUnknown(ctx, deployed, nil)
 	})
+}
+
+// attachUnknown is attach for a cluster whose template is not known.
+func (t *transition) attachUnknown(ctx context.Context, deployed *stack.Stack, parentTags map[string]string) error {
+	t.old = &Cluster{}
+	if err := t.attach(ctx, deployed, parentTags); err != nil {
+		return err
+	}
+	t.new.assume(t.new.learn(t.old.written), true)
+	return nil
 }
 
 // attach makes the old cluster the deployed one.
@@ -59,11 +65,11 @@ func (t *transition) attach(ctx context.Context, deployed *stack.Stack, parentTa
 		return err
 	}
 	t.live = &live{stack: deployed, parentTags: parentTags}
-	if t.live.builder, err = t.subject().builder(cfg); err != nil {
+	if t.live.builder, err = t.new.builder(cfg); err != nil {
 		return err
 	}
 	if err := t.live.builder.Accepts(ctx, deployed); err != nil {
-		if t.subject().LogicalID == "" {
+		if t.new.LogicalID == "" {
 			err = errors.Join(err, errors.New("here, --api-url stands for ApiUrl"))
 		}
 		return err
@@ -71,7 +77,7 @@ func (t *transition) attach(ctx context.Context, deployed *stack.Stack, parentTa
 	t.old.Name, t.old.Region, t.old.Properties.Version = deployed.Name, deployed.Region(), deployed.Version()
 	inTemplate := t.old.written
 	if t.old.written, err = artifacts.DeployedConfig(ctx, cfg, deployed); errors.Is(err, artifacts.ErrConfigLost) {
-		t.old.written, err = artifacts.RecoverConfig(ctx, cfg, deployed, slices.Values([]*document.Node{inTemplate, t.subject().written}))
+		t.old.written, err = artifacts.RecoverConfig(ctx, cfg, deployed, slices.Values([]*document.Node{inTemplate, t.new.written}))
 	}
 	return err
 }
@@ -108,52 +114,6 @@ func (t *transition) askBuilder(ctx context.Context) ([]update.Change, error) {
 	return planned.Changes, nil
 }
 
-// learned holds the values that a deployment gave to texts with unknown values in them.
-type learned map[string]*document.Node
-
-// learn reads the config's unknown values from the same places in a deployed config.
-func (c *Cluster) learn(deployed *document.Node) learned {
-	values := learned{}
-	var align func(written, deployed *document.Node)
-	align = func(written, deployed *document.Node) {
-		if written == nil || deployed == nil {
-			return
-		}
-		if c.unknowns.In(written.Text) {
-			values[written.Text] = cmp.Or(values[written.Text], deployed)
-		}
-		for _, field := range written.Fields {
-			align(field.Value, deployed.Get(field.Key))
-		}
-		for i, item := range written.Items {
-			name := cmp.Or(item.Get("Name"), item.Get("Key"))
-			if name != nil && !c.unknowns.In(name.Text) {
-				i = slices.IndexFunc(deployed.Items, func(other *document.Node) bool { return name.Equal(cmp.Or(other.Get("Name"), other.Get("Key"))) })
-			}
-			if i >= 0 && i < len(deployed.Items) {
-				align(item, deployed.Items[i])
-			}
-		}
-	}
-	align(c.written, deployed)
-	return values
-}
-
-// assume puts learned values in the config. A guess is listed, since the value was not compared.
-func (c *Cluster) assume(values learned, guess bool) {
-	if c.written == nil {
-		return
-	}
-	cfntemplate.Walk(c.written, func(node *document.Node) {
-		if value := values[node.Text]; value != nil {
-			if at := c.inConfig(node.Position); guess {
-				c.Unknown = append(c.Unknown, Unknown{Place: at, Value: "unknown, and taken to be as deployed", Checks: []string{"the comparison"}})
-			}
-			slot{node: node}.fill(value)
-		}
-	})
-}
-
 // PlanStack compares a template with what a parent stack has deployed. The stack's parameters and resources give the
 // unknown values, and so does the deployed config where the template's expression is unchanged.
 func PlanStack(ctx context.Context, account Account, parent *stack.Stack, requested *File, options Options) (*Plan, error) {
@@ -173,7 +133,7 @@ func PlanStack(ctx context.Context, account Account, parent *stack.Stack, reques
 		oldOptions.Deployment.Assumptions, options.Deployment.Assumptions = assumed, assumed
 		all, err := pairUp(p.template, requested, oldOptions, options)
 		for _, t := range all {
-			if t.account = account; err == nil && t.old != nil {
+			if t.account = account; err == nil {
 				err = t.attachResource(ctx, p)
 			}
 		}
@@ -181,15 +141,19 @@ func PlanStack(ctx context.Context, account Account, parent *stack.Stack, reques
 	})
 }
 
-// attachResource leaves the old cluster as its template has it if its stack is not found.
+// attachResource finds the cluster that a resource has or would adopt. Without one, the old template is all there is.
 func (t *transition) attachResource(ctx context.Context, p *parent) error {
-	id := p.physicalIDs[t.old.LogicalID]
 	// The official resource's physical id is its cluster's name.
+	known := cmp.Or(t.old, t.new)
+	id := p.physicalIDs[known.LogicalID]
+	if t.old == nil && t.new.Properties.AdoptExisting {
+		id = t.new.Name
+	}
 	parsed, isStackID := stack.ParseID(id)
-	if id == "" || !isStackID && strings.Contains(id, ":") {
+	if id == "" || t.new == nil || !isStackID && strings.Contains(id, ":") {
 		return nil
 	}
-	cfg, err := t.account(cmp.Or(parsed.Region, t.old.Region))
+	cfg, err := t.account(cmp.Or(parsed.Region, known.Region))
 	if err != nil {
 		return err
 	}
@@ -197,8 +161,11 @@ func (t *transition) attachResource(ctx context.Context, p *parent) error {
 	if err != nil || deployed.Gone() || deployed.Version() == "" {
 		return err
 	}
+	if t.old == nil {
+		return t.attachUnknown(ctx, deployed, p.Tags)
+	}
 	former := *t.old
-	if err := t.attach(ctx, deployed, p.Tags); err != nil || t.new == nil {
+	if err := t.attach(ctx, deployed, p.Tags); err != nil {
 		return err
 	}
 	if t.new.Name == "" && former.shownName() == t.new.shownName() {

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -28,21 +29,7 @@ func pairUp(old, requested *File, oldOptions, options Options) (all []*transitio
 		}
 		return all, err
 	}
-	for _, c := range after {
-		i := slices.IndexFunc(before, func(former *Cluster) bool { return former.LogicalID == c.LogicalID })
-		if i < 0 {
-			i = slices.IndexFunc(before, func(former *Cluster) bool { return former.shownName() == c.shownName() })
-		}
-		t := &transition{new: c, options: options}
-		if i >= 0 {
-			t.old = before[i]
-			before = slices.Delete(before, i, i+1)
-		}
-		all = append(all, t)
-	}
-	for _, c := range before {
-		all = append(all, &transition{old: c, options: options})
-	}
+	all = match(before, after, options)
 	if wanted == "" {
 		return all, nil
 	}
@@ -50,4 +37,29 @@ func pairUp(old, requested *File, oldOptions, options Options) (all []*transitio
 		return nil, fmt.Errorf("%w: neither template creates a cluster %s", ErrChoice, wanted)
 	}
 	return all, nil
+}
+
+func match(before, after []*Cluster, options Options) (all []*transition) {
+	find := func(clusters []*Cluster, like *Cluster, key func(*Cluster) string) *Cluster {
+		if i := slices.IndexFunc(clusters, func(c *Cluster) bool { return key(c) == key(like) }); i >= 0 {
+			return clusters[i]
+		}
+		return nil
+	}
+	logicalID := func(c *Cluster) string { return c.LogicalID }
+	gone := slices.DeleteFunc(slices.Clone(before), func(c *Cluster) bool { return find(after, c, logicalID) != nil })
+	for _, c := range after {
+		t := &transition{new: c, options: options}
+		if former := cmp.Or(find(before, c, logicalID), find(before, c, (*Cluster).shownName)); former != nil {
+			// During a migration, two resources stand for one cluster.
+			t.old, t.oldGoes = new(*former), slices.Contains(gone, former)
+			t.old.Findings, t.old.Unknown = slices.Clip(former.Findings), slices.Clip(former.Unknown)
+			gone = slices.DeleteFunc(gone, func(other *Cluster) bool { return other == former })
+		}
+		all = append(all, t)
+	}
+	for _, c := range gone {
+		all = append(all, &transition{old: c, options: options})
+	}
+	return all
 }

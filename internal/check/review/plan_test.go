@@ -15,6 +15,7 @@ var (
 	renamed     = edits{"-hpc", "-new"}
 	withStorage = edits{"        Scheduling:", "        SharedStorage: [{Name: data, StorageType: Efs, MountDir: /data}]\n        Scheduling:"}
 	byCondition = edits{"MaxCount: !Ref Max", "MaxCount: !If [Given, 20, 10]"}
+	adopts      = edits{"      ClusterName:", "      AdoptExisting: Required\n      ClusterName:"}
 	newID       = edits{"  Cluster:", "  Hpc:", "!GetAtt Cluster", "!GetAtt Hpc"}
 )
 
@@ -62,7 +63,9 @@ func TestVerdicts(t *testing.T) {
 		"another type":                {nil, edits{"ParallelCluster\n", "PclusterCluster\n"}, review.Refused, ""},
 		"another logical id":          {nil, newID, review.Refused, ""},
 		"the cluster is switched off": {nil, edits{"    Type: Custom", "    Condition: Never\n    Type: Custom"}, review.EndsJobs, "short long"},
-		"an adoption":                 {property("DeletionPolicy: Retain"), slices.Concat(newID, property("AdoptExisting: true")), review.Unchanged, ""},
+		"an adoption from our own":    {property("DeletionPolicy: Retain"), slices.Concat(newID, adopts), review.Refused, ""},
+		"one from the official":       {slices.Concat(property("DeletionPolicy: Retain"), official), slices.Concat(newID, adopts), review.Unchanged, ""},
+		"which would delete it":       {official, slices.Concat(newID, adopts), review.Refused, ""},
 	} {
 		plan := planned(t, c.both, c.change)
 		if got := strings.Join(plan.Clusters[0].EndsJobs, " "); plan.Verdict != c.want || got != c.endsJobs {
@@ -111,5 +114,26 @@ func TestARefusalHidesTheRemediesThatWouldNotHelp(t *testing.T) {
 	}
 	if all := strings.ToLower(strings.Join(remedies, "\n")); strings.Contains(all, "stop the") || !strings.Contains(all, "undo the change") {
 		t.Errorf("got %s", all)
+	}
+}
+
+func TestAMigrationIsPlannedStepByStep(t *testing.T) {
+	retained := slices.Concat(property("DeletionPolicy: Retain"), official).apply(t)
+	_, ours, _ := strings.Cut(slices.Concat(newID, adopts, edits{"3.14.2", "3.16.0"}).apply(t), "cluster.yaml\n")
+	both := retained[:strings.Index(retained, "Outputs:")] + ours
+	alone := slices.Concat(newID, adopts, edits{"3.14.2", "3.16.0"}).apply(t)
+	for _, step := range []struct {
+		old, new string
+		want     review.Verdict
+	}{
+		{official.apply(t), both, review.Unchanged},
+		{official.apply(t), strings.Replace(both, ours, strings.Replace(ours, "alinux2023", "rhel9", 1), 1), review.Refused},
+		{both, alone, review.Safe},
+		{strings.Replace(both, "DeletionPolicy: Retain", "", 1), alone, review.EndsJobs},
+	} {
+		plan, err := review.PlanFiles(t.Context(), parse(t, step.old), parse(t, step.new), review.Options{}, review.Options{})
+		if err != nil || plan.Verdict != step.want {
+			t.Errorf("got %+v and %v, want %s", plan, err, step.want)
+		}
 	}
 }

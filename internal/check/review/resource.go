@@ -138,6 +138,10 @@ func (c *Cluster) readProperties(options Options) {
 	if c.Name = c.Properties.ClusterName; c.isUnknownProperty("ClusterName") {
 		c.Name = options.Name
 	}
+	if c.shownProperty("ClusterName") == "${AWS::StackName}" && c.shownProperty("Region") == "" {
+		const message = "the cluster's own stack takes this name, so it cannot be the parent's: add a suffix, as in ${AWS::StackName}-hpc"
+		c.Findings = append(c.Findings, advice(c.placeOfProperty("ClusterName"), propertiesCheck, "", message))
+	}
 	if options.APIURL != "" {
 		c.Properties.APIURL, c.Properties.APIRoleARN = options.APIURL, options.APIRoleARN
 	}

@@ -7,14 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"clusterform/internal/aws/stack"
-	"clusterform/internal/builder"
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/fleet"
-	"clusterform/internal/cluster/tags"
-	"clusterform/internal/config"
 	"clusterform/internal/document"
-	"clusterform/internal/provider/properties"
 )
 
 const absent = "(none)"
@@ -22,7 +17,9 @@ const absent = "(none)"
 // transition is one cluster before and after a deployment. old is nil for a new cluster, and new for one that goes.
 type transition struct {
 	old, new *Cluster
-	options  Options
+	// oldGoes says that the cluster passes to a new logical id, and that the old one leaves the template.
+	oldGoes bool
+	options Options
 	// account is nil offline, and live is nil unless the cluster is deployed in it.
 	account Account
 	live    *live
@@ -39,11 +36,9 @@ func (t *transition) judge(ctx context.Context) (*Outcome, error) {
 	var err error
 	switch rename := t.rename(); {
 	case t.new == nil:
-		t.remove(t.wholeCluster(t.old.shownName(), absent), t.old.resource.deletionPolicy)
+		t.remove(t.wholeCluster(t.old.shownName(), absent), t.retains(t.old.resource.deletionPolicy))
 	case t.old == nil:
-		t.add(t.wholeCluster(absent, t.new.shownName()))
-		t.report, err = t.new.check(ctx, t.account)
-		t.Summary = summarize(nil, t.new, nil)
+		err = t.create(ctx)
 	case rename != nil:
 		err = t.replace(ctx, *rename)
 	case t.new.Properties.Version != "" && t.new.Properties.Version != cmp.Or(t.old.Properties.Version, t.old.Release.Version):
@@ -88,100 +83,6 @@ func (t *transition) add(change Change) {
 	for _, queue := range change.EndsJobs {
 		if !slices.Contains(t.EndsJobs, queue) {
 			t.EndsJobs = append(t.EndsJobs, queue)
-		}
-	}
-}
-
-func (t *transition) wholeCluster(before, after string) Change {
-	c := t.subject()
-	return Change{Place: c.placeOfProperty(""), Path: "Resources." + c.LogicalID, Old: before, New: after, Verdict: Safe, Needs: []string{}}
-}
-
-func (t *transition) ofProperty(name, before, after string) Change {
-	return Change{Place: t.new.placeOfProperty(name), Path: name, Old: before, New: after, Verdict: Safe, Needs: []string{}}
-}
-
-func (t *transition) refuse(change Change, remedy string) {
-	change.Verdict, change.Needs, change.Remedy, change.unmet = Refused, []string{"unsupported"}, remedy, update.Unsupported
-	t.add(change)
-}
-
-// remove adds the change by which the old cluster leaves the stack. policy is CloudFormation's own for that case.
-func (t *transition) remove(change Change, policy string) {
-	own := t.old.Properties.DeletionPolicy
-	retained := strings.HasPrefix(policy, properties.Retain) || own == properties.Retain || own == "" && t.old.Properties.AdoptExisting ||
-		t.new != nil && t.new.Properties.DeletionPolicy == properties.Retain
-	var erased []string
-	if !retained {
-		change.Verdict, change.EndsJobs, erased = EndsJobs, t.old.queues(), t.old.storage(erasedWithTheCluster)
-	}
-	t.add(change)
-	if t.Summary = summarize(t.old, t.new, erased); t.Summary != nil {
-		t.Summary.OldCluster = map[bool]string{true: "retained", false: "deleted"}[retained]
-		t.Summary.StorageMade = t.new.storage((*config.SharedStorage).Managed)
-	}
-}
-
-// rename returns the change of name or region that makes the new cluster another one, or nil.
-func (t *transition) rename() *Change {
-	if t.old == nil || t.new == nil {
-		return nil
-	}
-	if before, after := t.old.shownName(), t.new.shownName(); before != after && before != "" && after != "" {
-		return new(t.ofProperty("ClusterName", before, after))
-	}
-	if before, after := t.old.shownRegion(), t.new.shownRegion(); before != after && before != "" && after != "" && t.new.LogicalID != "" {
-		return new(t.ofProperty("Region", before, after))
-	}
-	return nil
-}
-
-func (t *transition) replace(ctx context.Context, rename Change) (err error) {
-	const parents = "its parent's region"
-	shown := t.new.Properties
-	shown.ClusterName = t.new.shownName()
-	if err := shown.CheckReplacement(t.old.shownName(), cmp.Or(t.old.shownRegion(), parents), cmp.Or(t.new.shownRegion(), parents)); err != nil {
-		t.refuse(rename, err.Error())
-		return nil
-	}
-	t.remove(rename, t.new.resource.replacePolicy)
-	t.Rollback = &Rollback{EndsJobs: []string{}, Outcome: "would delete the new cluster, and leave the old one as it is"}
-	t.report, err = t.new.check(ctx, t.account)
-	return err
-}
-
-func (t *transition) refuseRelease() {
-	before, after := cmp.Or(t.old.Properties.Version, t.old.Release.Version), t.new.Properties.Version
-	deployed := &stack.Stack{Name: cmp.Or(t.old.Name, "NAME"), Tags: map[string]string{tags.Version: before}}
-	t.refuse(t.ofProperty("Version", before, after), "correct Version, or "+builder.OtherRelease(after, deployed).Remedy)
-}
-
-// compareResources adds what CloudFormation itself refuses, and notes the properties that change nothing else.
-func (t *transition) compareResources() {
-	before, after := t.old.resource, t.new.resource
-	if before.given == nil || after.given == nil {
-		return
-	}
-	const remedy = "give the resource a new logical id and AdoptExisting, after a deployment in which the old one has DeletionPolicy: Retain"
-	sameResource := before.Key == after.Key
-	tokensDiffer := t.old.shownProperty("ServiceToken") != t.new.shownProperty("ServiceToken") &&
-		!t.old.isUnknownProperty("ServiceToken") && !t.new.isUnknownProperty("ServiceToken")
-	var message string
-	switch {
-	case sameResource && !before.Value.Get("Type").Equal(after.Value.Get("Type")):
-		message = "CloudFormation does not let a resource's Type change: " + remedy
-	case sameResource && tokensDiffer:
-		message = "CloudFormation does not let a ServiceToken change: " + remedy
-	case !sameResource && !t.new.Properties.AdoptExisting:
-		message = fmt.Sprintf("this new resource would create the cluster that %s has already: keep that logical id, or %s", before.Key, remedy)
-	}
-	if message != "" {
-		t.report.Findings = append(t.report.Findings, mistake(t.new.placeOfProperty(""), templateCheck, "", message))
-	}
-	for _, name := range properties.Names() {
-		listed := slices.Contains(sourceProperties, name) || slices.ContainsFunc(t.changes, func(c Change) bool { return c.Path == name })
-		if !listed && t.old.shownProperty(name) != t.new.shownProperty(name) {
-			t.Properties = append(t.Properties, name)
 		}
 	}
 }

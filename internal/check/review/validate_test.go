@@ -89,6 +89,7 @@ func TestWhatOnlyADeploymentKnowsIsListedAsNotRun(t *testing.T) {
 func TestAdviceNeverFails(t *testing.T) {
 	for says, changed := range map[string]edits{
 		"set Version to":       {"Version: 3.14.2", "ValidationFailureLevel: INFO"},
+		"add a suffix":         {"-hpc", ""},
 		"would need ApiUrl":    slices.Concat(official, edits{"3.16.0", "3.7.0", "alinux2023", "centos7"}),
 		"does not return":      slices.Concat(official, edits{"headNode.privateIpAddress", "loginNodes.0.healthyNodes"}),
 		"by the rules of":      slices.Concat(property("ApiUrl: !Ref Open"), edits{"3.14.2", "3.9.3", "alinux2023", "centos7"}),
