@@ -67,7 +67,7 @@ func (v *validatorFlags) check(args []string, log *printer) error {
 		case !named && entry != "ALL":
 			return misuse("--suppress-validators takes ALL or type:<Name>, as in type:%s", entry)
 		case named && !slices.Contains(known, name):
-			log.line("%s no validator is named %s%s", yellow.of("Warning:"), name, didYouMean(name, known))
+			log.line("%s no validator is named %s%s", yellow.of("Warning:"), name, suggest.DidYouMean(name, known))
 		}
 	}
 	return nil
@@ -86,15 +86,7 @@ func withNearestFlag(command *cobra.Command, err error) error {
 	}
 	var known []string
 	command.Flags().VisitAll(func(flag *pflag.Flag) { known = append(known, "--"+flag.Name) })
-	return fmt.Errorf("%w%s", err, didYouMean("--"+unknown.GetSpecifiedName(), known))
-}
-
-// didYouMean ends a sentence about an unknown name. It is empty if no known one is near.
-func didYouMean(name string, known []string) string {
-	if nearest := suggest.Nearest(name, known); nearest != "" {
-		return "; did you mean " + nearest + "?"
-	}
-	return ""
+	return fmt.Errorf("%w%s", err, suggest.DidYouMean("--"+unknown.GetSpecifiedName(), known))
 }
 
 // takes accepts from least to most arguments, and says what is wanted otherwise.

@@ -15,6 +15,7 @@ import (
 	"clusterform/internal/aws/s3object"
 	"clusterform/internal/cfntemplate"
 	"clusterform/internal/check/review"
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/release"
 )
 
@@ -203,7 +204,7 @@ func (in *inputFlags) cluster(ctx context.Context, path string, account review.A
 func (in *inputFlags) warnOfUnusedParameters() {
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(in.parameters)), slices.Sorted(maps.Keys(in.oldParameters))) {
 		if !slices.Contains(in.declared, name) {
-			in.app.log.line("%s no template has a parameter %s%s", yellow.of("Warning:"), name, didYouMean(name, in.declared))
+			in.app.log.line("%s no template has a parameter %s%s", yellow.of("Warning:"), name, suggest.DidYouMean(name, in.declared))
 		}
 	}
 }

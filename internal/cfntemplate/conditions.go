@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
 )
 
@@ -61,7 +62,7 @@ func (e *Evaluator) Holds(name *document.Node) bool {
 	case declared == nil && e.Section("Conditions").Get("Fn::Transform") != nil:
 		return e.deployment.Assumptions.Holds(name.Text)
 	case declared == nil:
-		e.fail(name.Position, "the template has no condition %.80q%s", name.Text, didYouMean(name.Text, keysOf(e.Section("Conditions"))))
+		e.fail(name.Position, "the template has no condition %.80q%s", name.Text, suggest.DidYouMean(name.Text, keysOf(e.Section("Conditions"))))
 	default:
 		e.conditions[name.Text] = nil
 		e.conditions[name.Text] = new(e.test(declared))

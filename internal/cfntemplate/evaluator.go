@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
 )
 
@@ -135,12 +134,4 @@ func keysOf(sections ...*document.Node) (keys []string) {
 		}
 	}
 	return keys
-}
-
-// didYouMean ends a sentence about an unknown name. It is empty if no known one is near.
-func didYouMean(name string, known []string) string {
-	if nearest := suggest.Nearest(name, known); nearest != "" {
-		return "; did you mean " + nearest + "?"
-	}
-	return ""
 }

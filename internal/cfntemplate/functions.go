@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
 )
 
@@ -96,7 +97,7 @@ func (e *Evaluator) misuse(c call) *document.Node {
 			names = append(names, strings.TrimPrefix(name, "Fn::"))
 		}
 		slices.Sort(names)
-		return e.fail(c.at, "%.80s is not a function for a value%s", c.function, didYouMean(strings.TrimPrefix(c.function, "Fn::"), names))
+		return e.fail(c.at, "%.80s is not a function for a value%s", c.function, suggest.DidYouMean(strings.TrimPrefix(c.function, "Fn::"), names))
 	case len(c.args) > 0 && e.isUnknown(c.args[len(c.args)-1]):
 		return e.unknownCall(c)
 	default:
@@ -203,7 +204,7 @@ func (e *Evaluator) findInMap(c call, fallback *document.Node) *document.Node {
 			return e.Value(fallback)
 		}
 		if len(next) == 0 {
-			return e.fail(c.at, "Fn::FindInMap finds no key %.80q%s", key.Text, didYouMean(key.Text, keysOf(found...)))
+			return e.fail(c.at, "Fn::FindInMap finds no key %.80q%s", key.Text, suggest.DidYouMean(key.Text, keysOf(found...)))
 		}
 		found = next
 	}

@@ -1,11 +1,13 @@
 package cfntemplate
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
+	"clusterform/internal/config/suggest"
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 )
@@ -128,7 +130,7 @@ func (e *Evaluator) resource(logicalID, attribute string, at document.Position) 
 	switch declared := resources.Get(logicalID); {
 	case declared == nil && !e.template.hasMacros() && !e.Unknowns.In(logicalID):
 		known := append(e.template.ParameterNames(), keysOf(resources)...)
-		return e.fail(at, "the template has no parameter or resource %.80q%s", logicalID, didYouMean(logicalID, known))
+		return e.fail(at, "the template has no parameter or resource %.80q%s", logicalID, suggest.DidYouMean(logicalID, known))
 	case !e.Holds(declared.Get("Condition")):
 		return e.fail(at, "%.80s is not created, since its condition is false; refer to it inside Fn::If", logicalID)
 	}
@@ -171,4 +173,11 @@ func (e *Evaluator) AttributeUses() (uses []AttributeUse) {
 		})
 	}
 	return uses
+}
+
+// ResourceIn returns the logical id whose attribute a lone Fn::GetAtt or Fn::Sub reads, or "".
+func ResourceIn(value *document.Node) string {
+	target := dotted(oneOrMore(cmp.Or(value.Get("Fn::GetAtt"), value.Get("Fn::Sub"))))
+	logicalID, _, _ := strings.Cut(strings.TrimPrefix(target, "${"), ".")
+	return logicalID
 }

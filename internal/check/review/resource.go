@@ -189,7 +189,7 @@ func (c *Cluster) readVersion(e *cfntemplate.Evaluator, options Options) {
 	version, at := c.resource.given.Get("Version").Scalar(), c.placeOfProperty("Version")
 	if version == "" && c.resource.official {
 		// The official resource is of the release of its provider, which is usually a nested stack.
-		provider, _, _ := strings.Cut(c.unknowns[c.resource.given.Get("ServiceToken").Scalar()].Expression, ".")
+		provider := cfntemplate.ResourceIn(c.resource.Value.Get("Properties", "ServiceToken"))
 		url := e.Value(e.Section("Resources").Get(provider, "Properties", "TemplateURL"))
 		if match := providerURL.FindStringSubmatch(url.Scalar()); match != nil {
 			version, at = match[1], c.inTemplate(url.Position)
