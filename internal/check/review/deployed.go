@@ -83,10 +83,10 @@ func (t *transition) attach(ctx context.Context, deployed *stack.Stack, parentTa
 }
 
 func (c *Cluster) builder(cfg aws.Config) (builder.Builder, error) {
-	switch {
-	case c.Properties.APIURL == "":
+	switch c.Properties.APIURL {
+	case "":
 		return builtin.New(cfg, builtin.Options{}), nil
-	case c.Properties.APIURL == propertyStandIns["ApiUrl"]:
+	case propertyStandIns["ApiUrl"]:
 		return nil, fmt.Errorf("%s: only a deployment knows ApiUrl: give it with --api-url", c.placeOfProperty("ApiUrl").Location())
 	default:
 		return clusterapi.New(cfg, c.Properties.APIURL, c.Properties.APIRoleARN)

@@ -120,7 +120,8 @@ func TestARefusalHidesTheRemediesThatWouldNotHelp(t *testing.T) {
 func TestAMigrationIsPlannedStepByStep(t *testing.T) {
 	retained := slices.Concat(property("DeletionPolicy: Retain"), official).apply(t)
 	_, ours, _ := strings.Cut(slices.Concat(newID, adopts, edits{"3.14.2", "3.16.0"}).apply(t), "cluster.yaml\n")
-	both := retained[:strings.Index(retained, "Outputs:")] + ours
+	retained, _, _ = strings.Cut(retained, "Outputs:")
+	both := retained + ours
 	alone := slices.Concat(newID, adopts, edits{"3.14.2", "3.16.0"}).apply(t)
 	for _, step := range []struct {
 		old, new string
