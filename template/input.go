@@ -23,22 +23,38 @@ type (
 
 // The types that Facts holds.
 type (
-	Address               = facts.Address
-	CapacityBlock         = facts.CapacityBlock
-	Device                = facts.Device
-	FileCache             = facts.FileCache
-	FileSystem            = facts.FileSystem
-	FsxVolume             = facts.FsxVolume
-	HostedZone            = facts.HostedZone
-	Image                 = facts.Image
-	InstanceProfile       = facts.InstanceProfile
-	InstanceType          = facts.InstanceType
+	// Address is an Elastic IP.
+	Address = facts.Address
+	// CapacityBlock is a running Capacity Block of Ultraservers.
+	CapacityBlock = facts.CapacityBlock
+	// Device is a number of GPUs or accelerators of one model.
+	Device = facts.Device
+	// FileCache is an Amazon File Cache.
+	FileCache = facts.FileCache
+	// FileSystem is an FSx file system.
+	FileSystem = facts.FileSystem
+	// FsxVolume is a volume of ONTAP or OpenZFS.
+	FsxVolume = facts.FsxVolume
+	// HostedZone is a Route 53 zone.
+	HostedZone = facts.HostedZone
+	// Image is an AMI.
+	Image = facts.Image
+	// InstanceProfile is an IAM instance profile.
+	InstanceProfile = facts.InstanceProfile
+	// InstanceType is an EC2 instance type.
+	InstanceType = facts.InstanceType
+	// LaunchTemplateVersion is the id and number of one version of a launch template.
 	LaunchTemplateVersion = facts.LaunchTemplateVersion
-	NetworkCard           = facts.NetworkCard
-	Reservation           = facts.Reservation
-	Routes                = facts.Routes
-	StorageMachine        = facts.StorageMachine
-	Subnet                = facts.Subnet
+	// NetworkCard is one of an instance type's network cards.
+	NetworkCard = facts.NetworkCard
+	// Reservation is an EC2 capacity reservation.
+	Reservation = facts.Reservation
+	// Routes is what a subnet's route table says.
+	Routes = facts.Routes
+	// StorageMachine is an ONTAP storage virtual machine.
+	StorageMachine = facts.StorageMachine
+	// Subnet is a VPC subnet.
+	Subnet = facts.Subnet
 )
 
 // Releases returns the versions of ParallelCluster that can be compiled, oldest first.
