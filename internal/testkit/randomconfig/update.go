@@ -47,6 +47,8 @@ func (m *mixer) graft(declared *config.Field, section, donor *document.Node) {
 		m.graftItem(field, own, theirs.Elements())
 	case descend:
 		m.graft(field, own, theirs)
+	case field.Key == "MountDir" && (own.Scalar() == "/home" || theirs.Scalar() == "/home"):
+		// Clusterform refuses this move on purpose, and the official release does not: see docs/update-rules.md.
 	case theirs == nil:
 		section.Delete(field.Key)
 	default:
