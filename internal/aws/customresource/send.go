@@ -17,7 +17,7 @@ const (
 	attemptTimeout = 5 * time.Second
 )
 
-// Send delivers the reply, and tries again after a fault, with a pause that starts at the one given and doubles.
+// Send delivers the reply, and tries again after an error, with a pause that starts at the one given and doubles.
 // Its error is transient unless the URL was refused, and never holds the URL.
 func (e Event) Send(ctx context.Context, reply Reply, timer clock.Clock, pause time.Duration) error {
 	body := e.Body(reply)

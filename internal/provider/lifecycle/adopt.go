@@ -6,7 +6,6 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
 
-	"clusterform/internal/aws/awserr"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/provider/records"
@@ -19,7 +18,7 @@ func (p *preparer) adopt(ctx context.Context, found subject) (result, error) {
 	if err := p.disown(ctx, found); err != nil {
 		return wait, err
 	}
-	shared, err := p.sharedOwner(ctx, found)
+	shared, err := p.locate.sharedOwner(ctx, found)
 	if err == nil {
 		err = p.checkAdoption(ctx, found, shared)
 	}
@@ -29,7 +28,7 @@ func (p *preparer) adopt(ctx context.Context, found subject) (result, error) {
 		})
 	}
 	if err == nil {
-		err = p.register(ctx, records.Update{Reach: records.Replacement})
+		err = p.registry.register(ctx, records.Update{Reach: records.Replacement})
 	}
 	if err != nil {
 		return wait, err
@@ -56,15 +55,6 @@ func (p *preparer) adopt(ctx context.Context, found subject) (result, error) {
 		p.Log.InfoContext(ctx, "adopted the cluster", "stack", found.stack.ID)
 	}
 	return proceed, err
-}
-
-// sharedOwner reads the cluster's shared record. A provider may have no access to a cluster's own bucket.
-func (r *request) sharedOwner(ctx context.Context, found subject) (records.Shared, error) {
-	shared, err := r.account.shared(ctx, found.stack)
-	if awserr.Denied(err) {
-		err = r.optional(ctx, notShared, err)
-	}
-	return shared, err
 }
 
 func (p *preparer) checkAdoption(ctx context.Context, found subject, shared records.Shared) error {

@@ -15,7 +15,7 @@ import (
 // commit records a success for the requests that come after it.
 func (s *settler) commit(ctx context.Context) error {
 	record := s.record()
-	switch overtaken, err := s.overtaken(ctx); {
+	switch overtaken, err := s.registry.overtaken(ctx); {
 	case err != nil:
 		return err
 	case overtaken && (record.Target.New || record.Target.Adopted):
@@ -72,7 +72,7 @@ func (s *settler) recordSuccess(c *records.Cluster, source records.Source) {
 // retains reports whether a Delete with the request's properties leaves a cluster standing.
 func (r *request) retains(c records.Cluster) bool {
 	policy := r.props.DeletionPolicy
-	return policy == properties.Retain || policy == "" && c.AdoptedBy != "" || r.invalid != nil && c.Retain
+	return policy == properties.Retain || policy == "" && c.AdoptedBy != "" || r.malformed() && c.Retain
 }
 
 // retainReplaced passes a new DeletionPolicy: Retain on to the replaced cluster, whose Delete has the old properties.

@@ -36,7 +36,7 @@ func (t *copyTransaction) read(ctx context.Context, target records.Target) ([]co
 
 // begin is an intent's first change, once it is in the request's record. It registers the update, and writes the copies.
 func (t *copyTransaction) begin(ctx context.Context, next intent) error {
-	if err := t.register(ctx, next.update); err != nil {
+	if err := t.registry.register(ctx, next.update); err != nil {
 		return err
 	}
 	keys, err := t.copyKeys(next.target)
@@ -117,7 +117,7 @@ func (t *copyTransaction) putBack(ctx context.Context, backups []copies.Copy, ta
 // remove deletes the copies of a cluster that is gone. It returns their keys even if it fails.
 func (t *copyTransaction) remove(ctx context.Context, target records.Target, cluster records.Cluster) ([]s3object.Location, error) {
 	removal := copies.Removal{Cluster: target.Identity, Held: cluster.Copies, Tried: cluster.OtherKeys, Displaced: cluster.Displaced}
-	if keys, err := t.copyKeys(target); err == nil && t.invalid == nil {
+	if keys, err := t.copyKeys(target); err == nil && !t.malformed() {
 		removal.Tried = append(keys.List(), without(removal.Tried, keys.List())...)
 	}
 	return append(without(removal.Held, removal.Tried), removal.Tried...), t.store().Remove(ctx, removal)

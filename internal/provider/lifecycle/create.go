@@ -38,7 +38,7 @@ func (p *preparer) follow(ctx context.Context, found subject) error {
 		r.Target = records.Target{Identity: found.identity(), StackID: found.stack.ID, New: true}
 	})
 	if err == nil {
-		err = p.register(ctx, records.Update{Reach: records.Replacement})
+		err = p.registry.register(ctx, records.Update{Reach: records.Replacement})
 	}
 	if err == nil {
 		p.ledger.note(func(r *records.Request) { r.Submission = records.Submission{Claimed: p.Clock.Now(), Confirmed: true} })

@@ -72,7 +72,7 @@ func (d *deleter) locateStep(ctx context.Context) (result, error) {
 func (d *deleter) observe(ctx context.Context) (subject, error) {
 	var markErr error
 	if parsePhysicalID(d.event.PhysicalResourceID).kind == invented {
-		if d.invalid != nil {
+		if d.malformed() {
 			return subject{}, nil
 		}
 		// The Create may still be running, and finds this mark if it has not started the stack yet.
@@ -83,14 +83,14 @@ func (d *deleter) observe(ctx context.Context) (subject, error) {
 	if err := unlessPermanent(markErr); err != nil {
 		return subject{}, err
 	}
-	found, err := d.byPhysicalID(ctx, d.props)
+	found, err := d.locate.byPhysicalID(ctx, d.props)
 	found.unreadable = cmp.Or(found.unreadable, markErr)
 	return found, err
 }
 
 // observeClaims looks for a reason, beyond the properties, to keep a cluster that seems to be the resource's.
 func (d *deleter) observeClaims(ctx context.Context, found *subject, at *situation) (notice string, err error) {
-	shared, err := d.sharedOwner(ctx, *found)
+	shared, err := d.locate.sharedOwner(ctx, *found)
 	if isPermanent(err) && !at.retain {
 		found.unreadable = err
 	}
@@ -107,7 +107,7 @@ func (d *deleter) observeClaims(ctx context.Context, found *subject, at *situati
 		return "", nil
 	}
 	if id := found.cluster.RetainedFor; id != "" {
-		successor, err := d.byID(ctx, id)
+		successor, err := d.locate.byID(ctx, id)
 		if at.retain = successor.unreadable != nil || successor.ownership == owned && !successor.stack.Gone(); err != nil || at.retain {
 			return "", err
 		}

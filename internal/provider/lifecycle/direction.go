@@ -1,13 +1,10 @@
 package lifecycle
 
 import (
-	"context"
 	"time"
 
-	"clusterform/internal/aws/customresource"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
-	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
@@ -35,14 +32,6 @@ type directionFacts struct {
 
 	resource records.Resource
 	current  subject
-}
-
-func (r *request) directionFacts(s survey) directionFacts {
-	return directionFacts{
-		token: r.token(), physicalID: r.event.PhysicalResourceID, signed: r.ledger.signed,
-		from: r.record().Former.Digest, to: properties.Digest(r.record().Properties),
-		rollingBack: r.parent.rollingBack, began: r.parent.began, turned: r.parent.turned, resource: s.resource, current: s.current,
-	}
 }
 
 // decideDirection also returns the update that a rollback undoes. The parent's status is not enough, since a forward
@@ -121,35 +110,6 @@ func isOvertaken(resource records.Resource, token string, record *records.Reques
 	default:
 		return update.Undone && sameRequest(update.Request, token) || resource.Newest.Since.After(record.Started)
 	}
-}
-
-// overtaken reads the resource's record to find that out.
-func (r *request) overtaken(ctx context.Context) (bool, error) {
-	if !r.is(customresource.Update) {
-		return false, nil
-	}
-	resource, err := r.resourceFile().Load(ctx)
-	return err == nil && isOvertaken(resource, r.token(), r.record()), err
-}
-
-// register records what a forward update is about to do, or fails if it has been overtaken. The update has saved its
-// own record before, and its rollback writes this one and then reads that, so one of the two sees the other.
-func (r *request) register(ctx context.Context, update records.Update) error {
-	if !r.is(customresource.Update) {
-		return nil
-	}
-	record, late := r.record(), false
-	update.Request, update.Time, update.PhysicalID = r.token(), r.Clock.Now(), r.event.PhysicalResourceID
-	update.From, update.To = record.Former.Digest, properties.Digest(record.Properties)
-	_, err := r.resourceFile().Modify(ctx, func(resource *records.Resource) {
-		if late = isOvertaken(*resource, r.token(), record); !late && !isRollback(record) {
-			resource.Update, resource.Newest = merged(resource.Update, update), records.Mark{Request: r.token(), Since: record.Started}
-		}
-	})
-	if err == nil && late {
-		return errOvertaken
-	}
-	return err
 }
 
 // merged keeps what an earlier pass or attempt of the same request may have done.

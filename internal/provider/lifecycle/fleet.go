@@ -95,7 +95,7 @@ func (k *fleetKeeper) stopStep(ctx context.Context) (result, error) {
 	facts, idle := stopFacts{atRest: s != nil && s.Updatable(), late: k.late()}, true
 	if k.waitingFor = s; facts.atRest {
 		err = parallel.Do(
-			func() (err error) { facts.overtaken, err = k.overtaken(ctx); return err },
+			func() (err error) { facts.overtaken, err = k.registry.overtaken(ctx); return err },
 			func() (err error) { facts.status, err = k.fleetStatus(ctx, s); return err },
 			func() (err error) {
 				if k.record().OnlyIfIdle {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/document"
@@ -12,82 +13,94 @@ import (
 	"clusterform/internal/provider/records"
 )
 
+// locator finds the stack that a request has to do with, and its records.
+type locator struct{ *request }
+
 // byID looks at the stack that an id names, and at no other of its name. An unreadable record is no error here.
-func (r *request) byID(ctx context.Context, stackID string) (subject, error) {
+func (l locator) byID(ctx context.Context, stackID string) (subject, error) {
 	id, _ := stack.ParseID(stackID)
 	found := subject{region: id.Region, name: id.Name}
 	err := parallel.Do(
-		func() (err error) { found.stack, err = r.account.describe(ctx, stackID); return err },
+		func() (err error) { found.stack, err = l.account.describe(ctx, stackID); return err },
 		func() error {
-			found.cluster, found.unreadable = r.account.records.Cluster(stackID).Load(ctx)
+			found.cluster, found.unreadable = l.account.records.Cluster(stackID).Load(ctx)
 			return unlessPermanent(found.unreadable)
 		},
 	)
-	found.ownership = ownershipOf(found, r.owner(), r.token(), owned)
+	found.ownership = ownershipOf(found, l.owner(), l.token(), owned)
 	return found, err
 }
 
 // byName is byID for the living stack of a name.
-func (r *request) byName(ctx context.Context, region, name string) (found subject, err error) {
+func (l locator) byName(ctx context.Context, region, name string) (found subject, err error) {
 	found = subject{region: region, name: name}
-	if found.stack, err = r.account.stacks(region).Describe(ctx, name); found.stack == nil {
+	if found.stack, err = l.account.stacks(region).Describe(ctx, name); found.stack == nil {
 		return found, err
 	}
-	found.cluster, found.unreadable = r.account.records.Cluster(found.stack.ID).Load(ctx)
+	found.cluster, found.unreadable = l.account.records.Cluster(found.stack.ID).Load(ctx)
 	older := foreign
-	if r.is(customresource.Update) {
+	if l.is(customresource.Update) {
 		older = leftover
 	}
-	found.ownership = ownershipOf(found, r.owner(), r.token(), older)
+	found.ownership = ownershipOf(found, l.owner(), l.token(), older)
 	return found, unlessPermanent(found.unreadable)
 }
 
 // byPhysicalID returns the cluster that the event's id stands for, given the properties that it was issued for.
 // Its ownership is foreign if there is none.
-func (r *request) byPhysicalID(ctx context.Context, props properties.Properties) (subject, error) {
-	id := parsePhysicalID(r.event.PhysicalResourceID)
+func (l locator) byPhysicalID(ctx context.Context, props properties.Properties) (subject, error) {
+	id := parsePhysicalID(l.event.PhysicalResourceID)
 	var (
 		resource   records.Resource
 		unreadable error
 	)
 	switch {
 	case id.kind == ofStack:
-		return r.byID(ctx, r.event.PhysicalResourceID)
+		return l.byID(ctx, l.event.PhysicalResourceID)
 	case id.kind == madeNothing:
 		return subject{}, nil
 	case id.name == "":
-		if resource, unreadable = r.resourceFile().Load(ctx); unlessPermanent(unreadable) != nil {
+		if resource, unreadable = l.resourceFile().Load(ctx); unlessPermanent(unreadable) != nil {
 			return subject{}, unreadable
 		}
-		if id.region, id.name = r.lastRegion(ctx, props, resource), props.ClusterName; id.region == "" || id.name == "" {
+		if id.region, id.name = l.lastRegion(ctx, props, resource), props.ClusterName; id.region == "" || id.name == "" {
 			return subject{}, nil
 		}
 	}
-	found, err := r.byName(ctx, id.region, id.name)
+	found, err := l.byName(ctx, id.region, id.name)
 	if found.stack != nil {
 		found.unreadable = cmp.Or(found.unreadable, unreadable)
 	}
-	if found.ownership = foreign; id.standsFor(r.event.PhysicalResourceID, found, r.owner(), resource) {
+	if found.ownership = foreign; id.standsFor(l.event.PhysicalResourceID, found, l.owner(), resource) {
 		found.ownership = owned
 	}
 	return found, err
 }
 
 // lastRegion returns the region that a Create with these properties used, or "" if it cannot have got that far.
-func (r *request) lastRegion(ctx context.Context, props properties.Properties, resource records.Resource) string {
+func (l locator) lastRegion(ctx context.Context, props properties.Properties, resource records.Resource) string {
 	if known := cmp.Or(props.Region, resource.Region); known != "" {
 		return known
 	}
 	var config *document.Node
 	if !props.Source.InS3() {
-		if config, _ = props.Source.NewConfig(nil, r.MemorySize); config == nil {
+		if config, _ = props.Source.NewConfig(nil, l.MemorySize); config == nil {
 			return ""
 		}
-	} else if object, _, err := r.account.objects.Get(ctx, props.Source.Object, props.Source.Version); err == nil {
-		config, _ = props.Source.NewConfig(object.Body, r.MemorySize)
+	} else if object, _, err := l.account.objects.Get(ctx, props.Source.Object, props.Source.Version); err == nil {
+		config, _ = props.Source.NewConfig(object.Body, l.MemorySize)
 	}
-	region, _ := props.RegionOf(config, r.AWS.Region)
+	region, _ := props.RegionOf(config, l.AWS.Region)
 	return region
+}
+
+// sharedOwner reads the cluster's shared record. A provider may have no access to a cluster's own bucket.
+func (l locator) sharedOwner(ctx context.Context, found subject) (records.Shared, error) {
+	shared, err := l.account.shared(ctx, found.stack)
+	if awserr.Denied(err) {
+		err = l.optional(ctx, notShared, err)
+	}
+	return shared, err
 }
 
 // survey is what an Update observes first.
@@ -99,24 +112,24 @@ type survey struct {
 	currentErr, resourceErr error
 }
 
-func (r *request) survey(ctx context.Context) (s survey, err error) {
-	former, invalid := properties.Parse(r.event.OldResourceProperties)
+func (l locator) survey(ctx context.Context) (s survey, err error) {
+	former, invalid := properties.Parse(l.event.OldResourceProperties)
 	if invalid != nil {
-		former = r.props
+		former = l.props
 	}
 	err = parallel.Do(
-		func() error { return r.parent.read(ctx) },
+		func() error { return l.parent.read(ctx) },
 		func() error {
-			s.current, s.currentErr = r.byPhysicalID(ctx, former)
+			s.current, s.currentErr = l.byPhysicalID(ctx, former)
 			return unlessPermanent(s.currentErr)
 		},
 		func() error {
-			s.resource, s.resourceErr = r.resourceFile().Load(ctx)
+			s.resource, s.resourceErr = l.resourceFile().Load(ctx)
 			return unlessPermanent(s.resourceErr)
 		},
 	)
 	s.currentErr = cmp.Or(s.currentErr, s.current.unreadable)
-	if parsePhysicalID(r.event.PhysicalResourceID).kind != ofStack && s.current.ownership != owned {
+	if parsePhysicalID(l.event.PhysicalResourceID).kind != ofStack && s.current.ownership != owned {
 		s.current = subject{}
 	}
 	return s, err

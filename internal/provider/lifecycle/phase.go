@@ -72,7 +72,7 @@ type action string
 
 const (
 	actWait action = "wait"
-	// actLinger is a wait that the outcome does not depend on. It uses up patience.
+	// actLinger is a wait that the outcome does not depend on. See maxLingerPolls.
 	actLinger        action = "linger"
 	actLeave         action = "leave alone"
 	actFollow        action = "follow"

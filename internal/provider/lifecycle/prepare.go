@@ -30,7 +30,7 @@ func (p *preparer) step(ctx context.Context) (result, error) {
 	)
 	switch {
 	case p.is(customresource.Update):
-		if seen, err = p.survey(ctx); err != nil {
+		if seen, err = p.locate.survey(ctx); err != nil {
 			return wait, err
 		}
 		if p.record().Rollback == nil {
@@ -65,7 +65,7 @@ func (p *preparer) step(ctx context.Context) (result, error) {
 
 // orient finds out an Update's direction.
 func (p *preparer) orient(ctx context.Context, seen survey) (next result, isForward bool) {
-	way, _ := decideDirection(p.directionFacts(seen))
+	way, _ := decideDirection(p.registry.directionFacts(seen))
 	p.Log.InfoContext(ctx, "direction", "direction", way)
 	p.ledger.cache(func(r *records.Request) { r.Rollback = new(way == backward) })
 	if way == overtaken {
@@ -98,13 +98,13 @@ func (p *preparer) destination(ctx context.Context, current subject) (found subj
 		}
 		// The cluster that the current one replaced still stands if its Delete has failed.
 		if former, _ := stack.ParseID(current.cluster.Replaces); former.Name == name && former.Region == region {
-			if found, err = p.byID(ctx, current.cluster.Replaces); err != nil || found.ownership == owned && !found.stack.Gone() {
+			if found, err = p.locate.byID(ctx, current.cluster.Replaces); err != nil || found.ownership == owned && !found.stack.Gone() {
 				return found, err
 			}
 		}
 	}
 	err = parallel.Do(
-		func() (err error) { found, err = p.byName(ctx, region, name); return err },
+		func() (err error) { found, err = p.locate.byName(ctx, region, name); return err },
 		func() error { return p.parent.read(ctx) },
 	)
 	return found, err
@@ -125,9 +125,9 @@ func (p *preparer) apply(ctx context.Context, next action, found subject, seen s
 	case actWait:
 		return wait, nil
 	case actContinueRollback:
-		err := p.continueRollback(ctx, found.stack)
+		err := p.duties.continueRollback(ctx, found.stack)
 		if isPermanent(err) {
-			return p.refuseFailedRollback(ctx, found.stack, p.problem(fmt.Errorf("could not %w", err)).Error())
+			return p.duties.refuseFailedRollback(ctx, found.stack, p.problem(fmt.Errorf("could not %w", err)).Error())
 		}
 		return wait, err
 	case actClear:
@@ -168,7 +168,7 @@ func (p *preparer) refuseStatus(ctx context.Context, found subject) (result, err
 	}
 	s := found.stack
 	if s.Status == types.StackStatusUpdateRollbackFailed {
-		return p.refuseFailedRollback(ctx, s, "continued the rollback once, and it failed again")
+		return p.duties.refuseFailedRollback(ctx, s, "continued the rollback once, and it failed again")
 	}
 	return fail(diagnosis.Problem{Cause: p.diagnosis(found.region).Status(s), Advice: "A stack in that status cannot be updated. " + diagnosis.Repair(s)}), nil
 }

@@ -28,10 +28,13 @@ type request struct {
 	// invalid is what is wrong with the properties.
 	invalid error
 
-	ledger  *ledger
-	account *account
-	config  *configs
-	parent  *parent
+	ledger   *ledger
+	account  *account
+	config   *configs
+	parent   *parent
+	locate   locator
+	registry registry
+	duties   duties
 	// waitingFor is the stack that the request was last waiting for.
 	waitingFor *stack.Stack
 }
@@ -40,7 +43,7 @@ func newRequest(env Environment, event customresource.Event) *request {
 	r := &request{Environment: env, event: event, account: newAccount(env)}
 	r.ledger = &ledger{store: r.account.records, log: env.Log, signed: event.SignedAt()}
 	r.ledger.open(tokenOf(event))
-	r.config = &configs{request: r}
+	r.config, r.locate, r.registry, r.duties = &configs{request: r}, locator{r}, registry{r}, duties{r}
 	r.parent = &parent{id: event.StackID, stacks: r.account.stacks(env.AWS.Region), log: env.Log}
 	return r
 }
@@ -104,8 +107,11 @@ func (r *request) changesNothing() bool {
 	if r.is(customresource.Delete) {
 		return parsePhysicalID(r.event.PhysicalResourceID).kind == madeNothing
 	}
-	return r.is(customresource.Create) && r.invalid != nil
+	return r.is(customresource.Create) && r.malformed()
 }
+
+// malformed reports whether the properties have a mistake, which fails a Create before it has made anything.
+func (r *request) malformed() bool { return r.invalid != nil }
 
 // record is for reading. The ledger changes it.
 func (r *request) record() *records.Request { return &r.ledger.record }

@@ -80,7 +80,7 @@ func (f rollbackFacts) mayStillStart() bool {
 }
 
 func (b *rollback) step(ctx context.Context) (result, error) {
-	seen, err := b.survey(ctx)
+	seen, err := b.locate.survey(ctx)
 	if err != nil {
 		return wait, err
 	}
@@ -121,7 +121,7 @@ func (b *rollback) step(ctx context.Context) (result, error) {
 // observe first marks the update as undone. That update looks for the mark after it has claimed a submission, so
 // either it stops, or its claim is found here.
 func (b *rollback) observe(ctx context.Context, seen survey) (f rollbackFacts, err error) {
-	way := b.directionFacts(seen)
+	way := b.registry.directionFacts(seen)
 	f.update = seen.resource.Update
 	_, err = b.resourceFile().Modify(ctx, func(resource *records.Resource) {
 		way.resource = *resource
@@ -195,7 +195,7 @@ func (b *rollback) takeOver(ctx context.Context, seen survey, f rollbackFacts) e
 			r.Running = f.record.Former.Running
 		}
 	})
-	_, err := b.inheritDuties(ctx, seen.current.cluster, target)
+	_, err := b.duties.inherit(ctx, seen.current.cluster, target)
 	return err
 }
 

@@ -127,12 +127,12 @@ func (s *settler) run(ctx context.Context, t task) (done bool, err error) {
 	case taskGiveUp:
 		return s.deleter.giveUp(ctx, record.Target)
 	}
-	at, err := s.byID(ctx, record.Target.StackID)
+	at, err := s.locate.byID(ctx, record.Target.StackID)
 	if err := cmp.Or(err, at.unreadable); err != nil {
 		return false, err
 	}
 	if t == taskPolicy {
-		return s.restorePolicy(ctx, at)
+		return s.duties.restorePolicy(ctx, at)
 	}
 	done, notice, err := s.fleet.restart(ctx, at)
 	if err == nil {

@@ -143,7 +143,7 @@ func (s *submitter) submit(ctx context.Context, staged intent) (result, error) {
 	if s.is(customresource.Update) && staged.plan.Stamped {
 		// A rollback that overtakes the update relies on this limit.
 		var cancel context.CancelFunc
-		call, cancel = context.WithTimeout(ctx, callWindow(s.Poll)*2/3)
+		call, cancel = context.WithTimeout(ctx, callWindow(s.Poll)*2/3-s.Clock.Now().Sub(s.claimed))
 		defer cancel()
 	}
 	if err := s.copies.begin(call, staged); err != nil {

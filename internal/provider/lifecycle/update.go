@@ -29,7 +29,7 @@ type inspection struct {
 // or fail comes before the fleet is stopped, since that ends jobs.
 func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ result, err error) {
 	next := intent{target: records.Target{Identity: at.identity(), StackID: at.stack.ID, Adopted: at.ownership == adopted}}
-	if next.cluster, err = p.inheritDuties(ctx, at.cluster, next.target); err != nil {
+	if next.cluster, err = p.duties.inherit(ctx, at.cluster, next.target); err != nil {
 		return wait, err
 	}
 	found, err := p.inspect(ctx, at, &next)

@@ -128,7 +128,7 @@ func (w *watcher) apply(ctx context.Context, next action, s *stack.Stack, own st
 	case actSucceed:
 		return finish(records.Verdict{}), nil
 	case actContinueRollback:
-		err := w.continueRollback(ctx, s)
+		err := w.duties.continueRollback(ctx, s)
 		if !isPermanent(err) {
 			return wait, err
 		}
