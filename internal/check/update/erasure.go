@@ -74,7 +74,11 @@ func storageName(resource *document.Node) string {
 
 // deletionPolicy reads that of a template's resource, or of an entry's settings.
 func deletionPolicy(node *document.Node) string {
-	return cmp.Or(node.Get("DeletionPolicy").Scalar(), config.Delete)
+	// One that only a deployment knows may be Delete too.
+	if policy := node.Get("DeletionPolicy").Scalar(); strings.HasPrefix(policy, config.Retain) || policy == config.Snapshot {
+		return policy
+	}
+	return config.Delete
 }
 
 // mark makes the change a StorageDeletion if its difference is the first to erase a SharedStorage entry.

@@ -17,6 +17,13 @@ type check struct {
 	results   []result
 }
 
+// These bound the memory and the report of a validator that finds a fault in each value of a large config.
+// More are kept than shown, so that an update's new ones can be told from the deployed config's.
+const (
+	maxResults = 2000
+	maxShown   = 200
+)
+
 // result is a finding at one path.
 type result struct {
 	Finding
@@ -29,6 +36,10 @@ func (c *check) add(level Level, path, format string, args ...any) {
 }
 
 func (c *check) addAbout(subject any, level Level, path, format string, args ...any) {
+	// An error still gets in after that many milder ones.
+	if len(c.results) >= maxResults && (level != Error || c.results[len(c.results)-1].Level == Error) {
+		return
+	}
 	r := result{Finding{Level: level, Validator: c.validator, Path: path, Message: fmt.Sprintf(format, args...)}, subject}
 	// The compute resources that follow one setting of their queue all come to the same finding.
 	if last := len(c.results) - 1; last < 0 || c.results[last] != r {

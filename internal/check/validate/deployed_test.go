@@ -83,3 +83,19 @@ func TestAdviceFailsAtNoLevel(t *testing.T) {
 		}
 	}
 }
+
+func TestFindingsAreCappedAndANewErrorStillShows(t *testing.T) {
+	named := func(count int) scenario {
+		return scenario{Slurm: object{"CustomSlurmSettings": slices.Repeat([]object{{"NodeName": "own-st-1", "CPUs": 1}}, count)}}
+	}
+	in := Input{Config: named(maxResults + 1).cluster(t)}
+	if got := len(Offline(in)); got != maxShown {
+		t.Errorf("got %d findings", got)
+	}
+	requested := named(maxShown + 1)
+	requested.Slurm["CustomSlurmSettings"].([]object)[maxShown] = object{"NodeName": "new-st-1"}
+	in = Input{Config: requested.cluster(t), Deployed: named(maxShown).cluster(t)}
+	if got := Failing(Offline(in), Error); len(got) != 1 {
+		t.Errorf("got %v", got)
+	}
+}

@@ -112,12 +112,13 @@ func (in Input) unsuppressed() []validator {
 
 // findingsOf orders results by level. What is said of a subject is kept only for the first path that names it.
 func findingsOf(results []result) (findings []Finding) {
-	said := map[result]bool{}
+	said, shown := map[result]bool{}, map[Finding]int{}
 	for _, r := range results {
 		anywhere := r
 		anywhere.Path = ""
-		if r.subject == nil || !said[anywhere] {
+		if kind := (Finding{Level: r.Level, Validator: r.Validator}); shown[kind] < maxShown && (r.subject == nil || !said[anywhere]) {
 			findings = append(findings, r.Finding)
+			shown[kind]++
 		}
 		said[anywhere] = true
 	}
