@@ -54,6 +54,7 @@ func TestVerdicts(t *testing.T) {
 		"new nodes under TERMINATE":   {terminate, edits{"Name: long,", "Name: long, CapacityType: SPOT,"}, review.EndsJobs, "long"},
 		"new nodes under DRAIN":       {edits{"COMPUTE_FLEET_STOP", "DRAIN"}, edits{"Name: long,", "Name: long, CapacityType: SPOT,"}, review.Safe, ""},
 		"storage under TERMINATE":     {terminate, withStorage, review.EndsJobs, "short long"},
+		"storage that may be erased":  {slices.Concat(terminate, withStorage, edits{"/data}", "/data, EfsSettings: {DeletionPolicy: !Ref Open}}"}), edits{"SharedStorage:", "#"}, review.Refused, ""},
 		"a forced revision":           {property("ForceUpdate: true"), property("Revision: 2"), review.Safe, ""},
 		"a rename":                    {nil, renamed, review.Refused, ""},
 		"an allowed one":              {property("AllowReplacement: true"), renamed, review.EndsJobs, "short long"},
