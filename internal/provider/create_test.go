@@ -277,3 +277,14 @@ func TestUnwritableCopiesStartNoStack(t *testing.T) {
 	w.delete(reply.PhysicalResourceID, p).succeeds()
 	wantEqual(t, "stacks", len(w.Stacks()), 1)
 }
+
+func TestOnlyTheFirstFindingsAreKept(t *testing.T) {
+	w := newWorld(t)
+	var resources []string
+	for i := range 300 {
+		resources = append(resources, fmt.Sprintf(`{"Name":"R_%d","InstanceType":"c5.large"}`, i))
+	}
+	many := base.edit(`"ComputeResources":[`, `"ComputeResources":[`+strings.Join(resources, ",")+",")
+	w.create(many.with("SuppressValidators", nil, "NotificationTopicArn", topic)).fails("clusterform validate")
+	wantEqual(t, "findings in the notification", strings.Count(w.Notifications()[0].Message, "ERROR "), 100)
+}

@@ -104,3 +104,20 @@ func TestDeleteOfAReplacedInventedIDSparesTheCluster(t *testing.T) {
 	w.delete(invented, base).succeeds()
 	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
 }
+
+func TestRollbackReleasesAnAdoptedClusterOnceItsUpdateHasEnded(t *testing.T) {
+	w := newWorld(t)
+	retained := w.cluster(base)
+	w.delete(retained, base.with("DeletionPolicy", "Retain")).succeeds()
+	old := w.cluster(second)
+	moved := first.edit(`"MaxCount":10`, `"MaxCount":20`).with("AdoptExisting", "true", "AllowReplacement", "true")
+	w.startParentUpdate()
+	resume := w.hold(w.event("Update", old, moved, second), func(call localcloud.Call) bool {
+		return call.Operation == "DescribeStacks" && w.Count("UpdateStack") > 0
+	})
+	wantEqual(t, "physical id", w.undo(old, second, moved).succeeds().PhysicalResourceID, old)
+	w.wantStack(retained, "UPDATE_COMPLETE")
+	resume()
+	w.wantCopies(larger)
+	w.wantSharedCopies(second)
+}

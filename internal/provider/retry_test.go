@@ -170,3 +170,14 @@ func TestPanicsStackGoesToTheLogAlone(t *testing.T) {
 		wantText(t, w.log.String(), "(*brokenClock).Now")
 	}
 }
+
+func TestLateDuplicateDoesNotReadACorrectedS3Config(t *testing.T) {
+	w := newWorld(t)
+	w.AddBucket(localcloud.Bucket{Name: ownBucket})
+	w.store(typo)
+	e := w.event("Create", "", fromS3, nil)
+	w.send(e).fails("MaxCount")
+	w.store(base)
+	w.send(e).fails("MaxCount")
+	wantEqual(t, "creates", w.Count("CreateStack"), 0)
+}

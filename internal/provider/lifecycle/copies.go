@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"clusterform/internal/aws/s3object"
+	"clusterform/internal/aws/stack"
+	"clusterform/internal/cluster/tags"
 	"clusterform/internal/provider/copies"
 	"clusterform/internal/provider/records"
 )
@@ -112,6 +114,30 @@ func (t *copyTransaction) putBack(ctx context.Context, backups []copies.Copy, ta
 	}
 	t.restored = true
 	return nil
+}
+
+// refresh writes a cluster's deployed config over the copies of its last success, where those are still its own.
+func (t *copyTransaction) refresh(ctx context.Context, s *stack.Stack) error {
+	cluster, err := t.account.records.Cluster(s.ID).Load(ctx)
+	if err != nil || len(cluster.Copies) != 2 {
+		return err
+	}
+	config, err := t.config.running(ctx, s)
+	if err != nil {
+		return err
+	}
+	present, err := t.store().Read(ctx, cluster.Copies)
+	if err != nil {
+		return err
+	}
+	writer := copies.Writer{Cluster: tags.IdentityOf(s), Request: t.token()}
+	wanted, err := copies.Render(config, copies.Keys{JSON: cluster.Copies[0], YAML: cluster.Copies[1]}, writer)
+	if err != nil {
+		return err
+	}
+	return t.store().Write(ctx, slices.DeleteFunc(wanted, func(want copies.Copy) bool {
+		return !slices.ContainsFunc(present, func(have copies.Copy) bool { return have.At == want.At && have.Writer().Cluster == writer.Cluster })
+	}), present)
 }
 
 // remove deletes the copies of a cluster that is gone. It returns their keys even if it fails.

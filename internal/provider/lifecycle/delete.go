@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
@@ -172,10 +174,10 @@ func (d *deleter) leftResources(ctx context.Context) string {
 }
 
 // giveUp releases a cluster that a request adopted, or deletes one that it created, when no Delete will come for it.
-func (d *deleter) giveUp(ctx context.Context, target records.Target) (done bool, err error) {
+func (d *deleter) giveUp(ctx context.Context, target records.Target, submission records.Submission) (done bool, err error) {
 	switch {
 	case target.Adopted:
-		return true, d.release(ctx, target.StackID, false)
+		return d.cancelAdoption(ctx, target, submission)
 	case !target.New:
 		return true, nil
 	case target.StackID == "":
@@ -187,6 +189,22 @@ func (d *deleter) giveUp(ctx context.Context, target records.Target) (done bool,
 		target.StackID = s.ID
 	}
 	return d.tearDown(ctx, target.StackID)
+}
+
+// cancelAdoption releases a cluster once the request's update of it has ended. That update is not undone, so the
+// copies that the cluster had before must describe it.
+func (d *deleter) cancelAdoption(ctx context.Context, target records.Target, submission records.Submission) (done bool, err error) {
+	var copiesErr error
+	if !submission.Claimed.IsZero() {
+		s, err := d.account.describe(ctx, target.StackID)
+		if err != nil || s != nil && s.Busy() {
+			return false, err
+		}
+		if statusOf(s) == types.StackStatusUpdateComplete && s.MovedSince(submission.LastUpdated) {
+			copiesErr = d.copies.refresh(ctx, s)
+		}
+	}
+	return true, cmp.Or(d.release(ctx, target.StackID, false), copiesErr)
 }
 
 // tearDown is done once a stack and its compute nodes are gone.

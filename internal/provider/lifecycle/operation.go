@@ -126,7 +126,7 @@ func (o *Operation) step(ctx context.Context) (next result) {
 		return wait
 	}
 	r.logError(ctx, slog.LevelError, "cannot go on", err)
-	if phase == Loading || isInputError(err) && !r.ledger.stored() {
+	if phase == Loading || isInputError(err) && !r.ledger.stored() && !r.props.Source.InS3() {
 		r.ledger.detach()
 	}
 	return fail(r.problem(err))

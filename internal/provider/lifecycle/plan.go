@@ -19,6 +19,9 @@ import (
 	"clusterform/internal/provider/records"
 )
 
+// maxFindings is more than a reply holds, and keeps the record and the notification small.
+const maxFindings = 100
+
 // intent is a plan that has been accepted, and what must be recorded before it is acted on.
 type intent struct {
 	target records.Target
@@ -89,6 +92,7 @@ func (p *preparer) plan(ctx context.Context, at subject, deployed *document.Node
 	}
 	plan.Findings = append(plan.Findings, advice...)
 	slices.SortStableFunc(plan.Findings, func(a, b validate.Finding) int { return int(b.Level - a.Level) })
+	plan.Findings = slices.Clone(plan.Findings[:min(len(plan.Findings), maxFindings)])
 	return plan, nil
 }
 

@@ -57,7 +57,8 @@ func (b backoff) pause(poll time.Duration) time.Duration {
 	return poll * time.Duration(min(max(b.failures, 1), maxPausePolls))
 }
 
-// inputError marks a failure that the request itself explains. Every duplicate meets it again, so it needs no record.
+// inputError marks a failure that the request itself explains. Unless the config is in S3, where it can change,
+// every duplicate meets it again, so it needs no record.
 type inputError struct{ error }
 
 func (e inputError) Unwrap() error { return e.error }

@@ -145,7 +145,7 @@ func headNodeDown(s *stack.Stack, f updateFacts, parent *stack.Stack) diagnosis.
 }
 
 func keptChanges(changes []update.Change) string {
-	return diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep. Not undone: " + shorten(paths(changes)))
+	return diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep. Not undone: " + paths(changes))
 }
 
 func paths(changes []update.Change) string {
@@ -153,7 +153,7 @@ func paths(changes []update.Change) string {
 	for i, change := range changes {
 		list[i] = change.Path
 	}
-	return strings.Join(list, ", ")
+	return shorten(strings.Join(list, ", "))
 }
 
 // shorten keeps a second cause from crowding out the commands that follow it in a reply.

@@ -213,7 +213,7 @@ func (b *rollback) undoReplacement(ctx context.Context, f rollbackFacts, verdict
 		_, named = target.Identity.Place()
 	)
 	if target.StackID != b.event.PhysicalResourceID {
-		done, giveErr = b.deleter.giveUp(ctx, target)
+		done, giveErr = b.deleter.giveUp(ctx, target, f.record.Submission)
 	}
 	if err := cmp.Or(unlessPermanent(giveErr), unlessPermanent(copiesErr)); err != nil || !done && giveErr == nil {
 		return wait, err

@@ -125,7 +125,7 @@ func (s *settler) run(ctx context.Context, t task) (done bool, err error) {
 	case taskPutBack:
 		return true, s.copies.putBack(ctx, record.Backups, record.Target, s.token())
 	case taskGiveUp:
-		return s.deleter.giveUp(ctx, record.Target)
+		return s.deleter.giveUp(ctx, record.Target, record.Submission)
 	}
 	at, err := s.locate.byID(ctx, record.Target.StackID)
 	if err := cmp.Or(err, at.unreadable); err != nil {
