@@ -35,6 +35,6 @@ func main() {
 // heapLimit makes the garbage collector work harder before Lambda would kill the function, which sends no reply.
 // It leaves a quarter of the memory spare, and room for the program's own code.
 func heapLimit(memoryMB int) int64 {
-	const smallestMB, programMB = 128, 44
+	const smallestMB, programMB = 128, 34
 	return int64(max(memoryMB, smallestMB)*3/4-programMB) << 20
 }

@@ -76,7 +76,7 @@ func TestThePublishedProgramDoesEachJob(t *testing.T) {
 
 func createCluster(t *testing.T, cloud *localcloud.Cloud) localcloud.Stack {
 	program := filepath.Join(t.TempDir(), "bootstrap")
-	if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-o", program, "clusterform/lambda").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(t.Context(), "go", "build", "-tags=lambda.norpc", "-ldflags=-s -w", "-o", program, "clusterform/lambda").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, output)
 	}
 	provider := lambdahost.Function{

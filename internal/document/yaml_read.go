@@ -12,8 +12,8 @@ const minNodeBudget = 1000
 
 func (p Parser) readYAML(text []byte) (*Node, error) {
 	// The library builds its whole tree first, at 170 bytes for each key and value, and cannot be given a limit.
-	// It also holds all the tokens of a collection in brackets at once, at three times that for each separator.
-	if p.MaxValues > 0 && mostNodes(text)+3*largestFlow(text) > max(3*p.MaxValues, minNodeBudget) {
+	// It also holds all the tokens of a collection in brackets at once, at four times that for each separator.
+	if p.MaxValues > 0 && mostNodes(text)+4*largestFlow(text) > max(3*p.MaxValues, minNodeBudget) {
 		return nil, ErrTooManyValues
 	}
 	root, err := parseYAML(text)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -77,7 +78,7 @@ func (w *yamlWriter) scalar(text string) string {
 	case plainSafe(text):
 		return text
 	case !strings.ContainsFunc(text, differsFromJSON):
-		return string(appendQuoted(nil, text))
+		return escapeSupplementary(appendQuoted(nil, text))
 	}
 	quoted, err := yaml.Dump(&yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: text}, yaml.WithLineWidth(-1))
 	w.err = cmp.Or(w.err, err)
@@ -90,9 +91,22 @@ func (w *yamlWriter) write(parts ...string) {
 	}
 }
 
-// differsFromJSON reports whether the encoder may spell a character inside quotes otherwise than JSON does.
+// differsFromJSON reports whether the encoder may escape a character otherwise than JSON does.
 func differsFromJSON(char rune) bool {
-	return char >= utf8.RuneError || needsEscape(char) && !strings.ContainsRune("\n\r\t", char)
+	return char == utf8.RuneError || needsEscape(char) && !strings.ContainsRune("\n\r\t", char)
+}
+
+// escapeSupplementary escapes the characters beyond U+FFFF, such as emoji, which older YAML readers refuse.
+func escapeSupplementary(quoted []byte) string {
+	var escaped []byte
+	for _, char := range string(quoted) {
+		if char > math.MaxUint16 {
+			escaped = fmt.Appendf(escaped, `\U%08X`, char)
+		} else {
+			escaped = utf8.AppendRune(escaped, char)
+		}
+	}
+	return string(escaped)
 }
 
 func hasEntries(n *Node) bool { return n != nil && len(n.Items)+len(n.Fields) > 0 }

@@ -26,12 +26,12 @@ import (
 
 var (
 	firstSeed = flag.Uint64("seed", 1, "the first life's seed")
-	lives     = flag.Uint64("lives", 20, "how many lives to play")
+	lives     = flag.Uint64("lives", 10, "how many lives to play")
 	duration  = flag.Duration("duration", 0, "play further lives until this much time has passed")
 	showLog   = flag.Bool("log", false, "show the function's log of a life that fails")
 )
 
-const deploymentsPerLife = 8
+const deploymentsPerLife = 12
 
 func TestRandomLives(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
@@ -163,7 +163,7 @@ func (l *life) nextChanges() (changes []*change) {
 		var touched []string
 		if c.old = l.resources[c.logicalID]; c.old == nil {
 			c.new = new(l.newProperties())
-		} else if touched = []string{c.old.Name}; !l.chance(6) {
+		} else if touched = []string{c.old.Name}; !l.chance(4) {
 			c.new = new(l.edited(c.old.properties))
 		}
 		if c.new != nil {

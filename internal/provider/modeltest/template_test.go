@@ -100,7 +100,7 @@ func (l *life) rename(p *properties) {
 	for _, name := range names {
 		// Clusters that were retained, or whose clean-up failed, are the interesting ones.
 		if c := l.named(name); c != nil && c.owner == "" {
-			names = append(names, name, name, name)
+			names = append(names, slices.Repeat([]string{name}, 8)...)
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == p.Name })
@@ -116,7 +116,7 @@ func (l *life) rename(p *properties) {
 func (l *life) editKeys(p *properties) { p.Keys = pick(l, "", "shared/a", "shared/a", "shared/b") }
 
 func (l *life) editConsent(p *properties) {
-	p.DeletionPolicy, p.OnBlockedRollback = pick(l, "", "", "Delete", "Retain"), pick(l, "", "Fail", "StopFleet", "Keep")
+	p.DeletionPolicy, p.OnBlockedRollback = pick(l, "", "", "Delete", "Retain", "Retain"), pick(l, "", "Fail", "StopFleet", "Keep")
 	p.StopFleetForUpdate, p.AllowReplacement, p.AllowStorageDeletion = !l.chance(3), !l.chance(3), l.chance(2)
 }
 
