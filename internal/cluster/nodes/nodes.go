@@ -67,9 +67,12 @@ type Selector struct {
 }
 
 // Remaining returns the ids of the selected instances that are not terminated yet.
-func (c *Client) Remaining(ctx context.Context, selector Selector) ([]string, error) {
-	alive, err := c.Alive(ctx, selector)
-	return ids(alive), err
+func (c *Client) Remaining(ctx context.Context, selector Selector) (remaining []string, err error) {
+	err = c.list(ctx, selector, notTerminated(), func(page []Instance) bool {
+		remaining = append(remaining, ids(page)...)
+		return true
+	})
+	return remaining, err
 }
 
 // Active reports whether any selected instance is pending or running.
@@ -79,15 +82,6 @@ func (c *Client) Active(ctx context.Context, selector Selector) (active bool, er
 		return !active
 	})
 	return active, err
-}
-
-// Alive describes the selected instances that are not terminated yet.
-func (c *Client) Alive(ctx context.Context, selector Selector) (alive []Instance, err error) {
-	err = c.list(ctx, selector, notTerminated(), func(page []Instance) bool {
-		alive = append(alive, page...)
-		return true
-	})
-	return alive, err
 }
 
 // Terminate is TerminateAlive for a caller that needs only the ids.

@@ -45,9 +45,11 @@ func (m MemorySize) checkCopies(doc *document.Node) error {
 	return fmt.Errorf("with indentation and escapes, a copy of the config would be larger than the limit of %d MB: %s", limit>>20, remedy)
 }
 
-// The memory that compiling takes, as measured, for a byte of text, a list's entry, and one that declares resources.
+// The memory that compiling takes, as measured, for a byte of text, an argument to redact, a list's entry, and an entry
+// that declares resources.
 const (
 	textWeight     = 10
+	argumentWeight = 400
 	entryWeight    = 2500
 	resourceWeight = 16_000
 )
@@ -66,9 +68,11 @@ func (m MemorySize) checkWeight(doc *document.Node) error {
 func weigh(key string, node *document.Node) (total int, heaviest string) {
 	perEntry := entryWeight
 	switch key {
-	case "CustomSlurmSettings", "Args":
-		// No template holds these.
+	// No template holds these two.
+	case "CustomSlurmSettings":
 		return 0, ""
+	case "Args":
+		return argumentWeight * len(node.Items), ""
 	case "SlurmQueues", "ComputeResources", "Pools", "SharedStorage":
 		perEntry = resourceWeight
 	}

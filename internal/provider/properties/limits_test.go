@@ -10,7 +10,7 @@ import (
 
 func TestLimitsApplyToANewConfigAndGrowWithMemory(t *testing.T) {
 	list := func(depth, length int) string {
-		return `{"Args":` + strings.Repeat("[", depth) + strings.Repeat("1,", length-1) + "1" + strings.Repeat("]", depth) + "}"
+		return `{"CustomSlurmSettings":` + strings.Repeat("[", depth) + strings.Repeat("1,", length-1) + "1" + strings.Repeat("]", depth) + "}"
 	}
 	for _, c := range []struct {
 		config  string
