@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strings"
 	"sync"
 
 	"go.yaml.in/yaml/v4"
@@ -92,7 +93,7 @@ func (p Parser) Parse(data []byte) (*Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return p.read(text)
+	return p.read(string(text))
 }
 
 // Text returns a file's text as the readers see it: in UTF-8, without a byte order mark, and within MaxSize.
@@ -114,34 +115,33 @@ func ParseJSONFile(data []byte) (*Node, error) {
 }
 
 // ParseStored is Parse for UTF-8 that a program wrote, such as a deployed template or config. It has no size limit.
-func ParseStored(text []byte) (*Node, error) { return Parser{}.read(text) }
+func ParseStored(text []byte) (*Node, error) { return Parser{}.read(string(text)) }
 
 // ParseTagged is ParseStored for YAML that has tags of its own. expand rewrites them in the library's tree.
 func ParseTagged(text []byte, expand func(root *yaml.Node)) (*Node, error) {
-	return Parser{expand: expand}.read(text)
+	return Parser{expand: expand}.read(string(text))
 }
 
 // version2Section starts a section of a ParallelCluster 2 config.
 var version2Section = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\[(global|aws|cluster [^\]\n]+)\]`) })
 
-func (p Parser) read(data []byte) (*Node, error) {
-	text := string(data)
+func (p Parser) read(text string) (*Node, error) {
 	node, jsonErr := p.readJSON(text)
 	if jsonErr == nil || errors.Is(jsonErr, ErrTooManyValues) {
 		return node, jsonErr
 	}
 	node, yamlErr := p.readBlockYAML(text)
 	if errors.Is(yamlErr, errNotSimple) || p.expand != nil {
-		node, yamlErr = p.readYAML(data)
+		node, yamlErr = p.readYAML([]byte(text))
 	}
 	switch {
 	case yamlErr == nil:
 		return node, nil
-	case startsLikeJSON(data):
+	case startsLikeJSON(text):
 		return nil, jsonErr
 	}
-	if found := version2Section().FindIndex(data); found != nil {
-		return nil, errorAt(positionAfter(data[:found[0]]), "this is a ParallelCluster 2 config; convert it with pcluster3-config-converter")
+	if found := version2Section().FindStringIndex(text); found != nil {
+		return nil, errorAt(positionAfter([]byte(text[:found[0]])), "this is a ParallelCluster 2 config; convert it with pcluster3-config-converter")
 	}
 	return nil, yamlErr
 }
@@ -159,11 +159,11 @@ func (c *valueCounter) count() error {
 	return nil
 }
 
-func startsLikeJSON(text []byte) bool {
+func startsLikeJSON(text string) bool {
 	const space = " \t\r\n"
-	rest, isMap := bytes.CutPrefix(bytes.TrimLeft(text, space), []byte("{"))
-	if rest = bytes.TrimLeft(rest, space); bytes.HasPrefix(rest, []byte("//")) || bytes.HasPrefix(rest, []byte("/*")) {
+	rest, isMap := strings.CutPrefix(strings.TrimLeft(text, space), "{")
+	if rest = strings.TrimLeft(rest, space); strings.HasPrefix(rest, "//") || strings.HasPrefix(rest, "/*") {
 		return true
 	}
-	return isMap && bytes.HasPrefix(rest, []byte(`"`))
+	return isMap && strings.HasPrefix(rest, `"`)
 }

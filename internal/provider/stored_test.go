@@ -98,6 +98,15 @@ func TestStoredRecordsKeepAClusterFromADelete(t *testing.T) {
 	w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
 }
 
+func TestStoredDisplacedCopyIsRestored(t *testing.T) {
+	w := newWorld(t)
+	displaced, last := w.sharer("hpc"), w.sharer("last")
+	w.Put(bucket, "records/keys/"+digest("s3://"+bucket+"/shared/config.json")+".json", w.sample("key", displaced.id, event{}))
+	last.delete()
+	body, _ := w.Object(bucket, "shared/config.json")
+	wantEqual(t, "the copy", string(body), `{"Before":1}`)
+}
+
 func TestIssuedIDsKeepTheirMeaning(t *testing.T) {
 	w := newWorld(t)
 	create := w.event("Create", "", base, nil)
