@@ -57,12 +57,12 @@ func (r Request) DryRun() bool { return r.Query.Get("dryrun") == "true" }
 
 // Config returns the config of a create or an update, and nil for anything else.
 func (r Request) Config() *document.Node {
-	config, _ := document.Parse([]byte(r.field("clusterConfiguration")))
+	config, _ := document.ParseStored([]byte(r.field("clusterConfiguration")))
 	return config
 }
 
 func (r Request) field(name string) string {
-	body, _ := document.ParseJSON(r.Body)
+	body, _ := document.ParseStored(r.Body)
 	return body.Get(name).Scalar()
 }
 
