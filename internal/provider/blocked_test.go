@@ -139,3 +139,25 @@ func TestRollbackThatTheStackPolicyDeniesSurvivesKills(t *testing.T) {
 		wantEqual(w.t, "policy", w.stack(id).Policy, policy)
 	})
 }
+
+func TestForceUpdateThatWasNotNeededForcesNoRollback(t *testing.T) {
+	w := newWorld(t)
+	from, to := base.with("ForceUpdate", "true"), withQueue.with("ForceUpdate", "true")
+	id := w.cluster(from)
+	w.AddComputeNodes(id, 1)
+	w.deploy(id, from, to).succeeds()
+	w.undo(id, from, to).fails("compute nodes are running")
+}
+
+func TestRollbackToAnAMIThatIsGone(t *testing.T) {
+	withImage := func(id string) props { return base.edit(`"Name":"q",`, `"Name":"q","Image":{"CustomAmi":"`+id+`"},`) }
+	const retired = "ami-0123456789abcdef1"
+	w := newWorld(t)
+	from, to := withImage(retired), withImage("ami-0123456789abcdef2").with("StopFleetForUpdate", "true")
+	id := w.cluster(from)
+	w.deploy(id, from, to).succeeds()
+	w.MarkMissing(retired)
+	w.undo(id, from, to).fails(retired, "continue-update-rollback")
+	wantText(t, w.undo(id, from.with("OnBlockedRollback", "Keep"), to).succeeds().Reason, retired, "differs from its template")
+	w.wantCopies(to)
+}

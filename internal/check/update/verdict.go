@@ -24,6 +24,8 @@ type Verdict struct {
 	Blocked []Change
 	// StopFleet says that the fleet is stopped for an accepted update, which ends running jobs.
 	StopFleet bool
+	// Forced says that some change goes ahead only because of Force.
+	Forced bool
 }
 
 // Accepted reports whether every change can go ahead.
@@ -39,10 +41,13 @@ func (v Verdict) Unmet() (needs Need) {
 
 // Judge decides whether an update with these changes is accepted.
 func Judge(changes []Change, allowed Allowance) (verdict Verdict) {
+	unforced := allowed
+	unforced.Force = false
 	for _, change := range changes {
 		if change.Needs.Has(StoppedFleet) && allowed.StopFleet && !allowed.FleetStopped {
 			verdict.StopFleet = true
 		}
+		verdict.Forced = verdict.Forced || unforced.Unmet(change) != allowed.Unmet(change)
 		if change.Needs = allowed.Unmet(change); change.Needs != 0 {
 			verdict.Blocked = append(verdict.Blocked, change)
 		}
@@ -72,9 +77,10 @@ func (a Allowance) Unmet(change Change) Need {
 // JudgeRollback predicts the verdict on the parent's rollback of an accepted update while compute nodes run. If only
 // StoppedFleet is unmet, the rollback of an idle cluster still succeeds. Otherwise OnBlockedRollback decides.
 func JudgeRollback(deployed, requested *config.Cluster, allowed Allowance) Verdict {
-	return Judge(Compare(requested, deployed, nil), Allowance{
-		FleetStopped: allowed.FleetStopped, StopFleet: Judge(Compare(deployed, requested, nil), allowed).StopFleet,
-		Force: allowed.Force, Added: Added(deployed.Source(), requested.Source()),
+	forward := Judge(Deployed{Config: deployed}.Compare(requested), allowed)
+	return Judge(Deployed{Config: requested}.Compare(deployed), Allowance{
+		FleetStopped: allowed.FleetStopped, StopFleet: forward.StopFleet, Force: forward.Forced,
+		Added: Added(deployed.Source(), requested.Source()),
 	})
 }
 

@@ -49,6 +49,8 @@ func TestJudgeRollback(t *testing.T) {
 		"a higher MaxCount":       {parts{}, parts{resource: "MaxCount: 20"}, Allowance{}, StoppedFleet},
 		"with no need for a stop": {parts{}, parts{resource: "MaxCount: 20"}, Allowance{StopFleet: true}, StoppedFleet},
 		"a stop that is repeated": {parts{}, parts{resource: "SpotPrice: 1"}, Allowance{StopFleet: true}, 0},
+		"with no need for force":  {parts{}, parts{resource: "MaxCount: 20"}, Allowance{Force: true}, StoppedFleet},
+		"force that is repeated":  {parts{}, parts{resource: "SpotPrice: 1"}, Allowance{Force: true}, 0},
 		"new storage":             {drained, withStorage, Allowance{}, 0},
 		"the first pool":          {parts{}, pools("1"), Allowance{}, 0},
 		"a second pool":           {pools("1"), pools("1", "2"), Allowance{}, 0},

@@ -144,10 +144,6 @@ func headNodeDown(s *stack.Stack, f updateFacts, parent *stack.Stack) diagnosis.
 	return problem
 }
 
-func keptChanges(changes []update.Change) string {
-	return diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep. Not undone: " + paths(changes))
-}
-
 func paths(changes []update.Change) string {
 	list := make([]string, len(changes))
 	for i, change := range changes {

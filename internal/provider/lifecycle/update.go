@@ -9,10 +9,12 @@ import (
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
+	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/fleet"
 	"clusterform/internal/cluster/nodes"
 	"clusterform/internal/document"
 	"clusterform/internal/parallel"
+	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
@@ -44,6 +46,9 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 		if now, _ := p.account.describe(ctx, at.stack.ID); now != nil && now.MovedSince(at.stack.Updated) {
 			return wait, nil
 		}
+		if isRollback(p.record()) && isPermanent(err) {
+			return p.cannotRestore(ctx, next.target, found.deployed, p.problem(err))
+		}
 		return wait, err
 	}
 	if next.plan.Submit != nil && found.transient != nil {
@@ -55,7 +60,7 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 	}
 	chosen, verdict := decideUpdate(facts)
 	p.Log.InfoContext(ctx, "decided", "action", chosen, "changes", paths(facts.changes))
-	next.update = p.describeUpdate(next, found.deployed, verdict, at.stack != seen.current.stack)
+	next.update = p.describeUpdate(next, found.deployed, facts.allowed, at.stack != seen.current.stack)
 
 	switch chosen {
 	case actWait:
@@ -71,9 +76,7 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 	case actFailLate:
 		return fail(errTooLate), nil
 	case actKeep:
-		return finish(records.Verdict{Notice: keptChanges(facts.changes)}), p.ledger.save(ctx, func(r *records.Request) {
-			r.Target, r.Running = next.target, found.deployed.CompactJSON()
-		})
+		return p.keep(ctx, next.target, found.deployed, "Not undone: "+paths(facts.changes))
 	case actSubmit:
 		submission := records.Submission{LastUpdated: at.stack.Updated, LastEvent: found.newest.ID}
 		// An earlier submission may have gone through unseen, and its token will still be found after its own mark.
@@ -90,6 +93,26 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 		return finish(records.Verdict{}), err
 	}
 	return proceed, p.fleet.beginStop(ctx, at.stack, facts.fleet, chosen == actStopIdleFleet)
+}
+
+// cannotRestore ends a rollback whose config can no longer be built, as when its AMI is gone.
+func (p *preparer) cannotRestore(ctx context.Context, target records.Target, deployed *document.Node, why diagnosis.Problem) (result, error) {
+	if p.onBlockedRollback() == properties.Keep {
+		return p.keep(ctx, target, deployed, shorten(why.Cause))
+	}
+	why.Advice = diagnosis.Sentences(why.Advice, continueParent(p.parent.root, "Bring back what the restored config needs"))
+	return fail(why), nil
+}
+
+func (p *preparer) keep(ctx context.Context, target records.Target, deployed *document.Node, why string) (result, error) {
+	notice := diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep", why)
+	return finish(records.Verdict{Notice: notice}), p.ledger.save(ctx, func(r *records.Request) {
+		r.Target, r.Running = target, deployed.CompactJSON()
+	})
+}
+
+func (p *preparer) onBlockedRollback() string {
+	return cmp.Or(p.record().Former.OnBlockedRollback, p.props.OnBlockedRollback)
 }
 
 func (p *preparer) inspect(ctx context.Context, at subject, next *intent) (found inspection, err error) {
@@ -124,7 +147,7 @@ func (p *preparer) headNodeState(ctx context.Context, s *stack.Stack) (string, e
 	return instance.State, err
 }
 
-// updateFacts gives a rollback the overrides that its update used. It stops no fleet for its own StopFleetForUpdate.
+// updateFacts gives a rollback the overrides that its update used. Its own StopFleetForUpdate and ForceUpdate do not count.
 func (p *preparer) updateFacts(next intent, headNode string, undone records.Update) updateFacts {
 	record := p.record()
 	facts := updateFacts{
@@ -132,14 +155,14 @@ func (p *preparer) updateFacts(next intent, headNode string, undone records.Upda
 		allowed: p.props.Allowance(), builtIn: p.props.APIURL == "", headNode: headNode, late: p.late(),
 		fleetStarting: p.Clock.Now().Sub(next.cluster.RestartFleet.Starting) < callWindow(p.Poll),
 		rollback:      isRollback(record), parentRollingBack: p.parent.rollingBack && p.is(customresource.Update),
-		onBlocked: cmp.Or(record.Former.OnBlockedRollback, p.props.OnBlockedRollback),
+		onBlocked: p.onBlockedRollback(),
 	}
 	if facts.rollback {
-		facts.allowed.StopFleet, facts.allowed.Added.Storage = undone.StoppedFleet, undone.AddedStorage
+		facts.allowed.StopFleet, facts.allowed.Force, facts.allowed.Added.Storage = undone.StoppedFleet, false, undone.AddedStorage
 	}
 	// An API applies its own rules, whatever the update did.
 	if facts.rollback && facts.builtIn {
-		facts.allowed.Force = facts.allowed.Force || undone.Forced
+		facts.allowed.Force = undone.Forced
 		facts.allowed.Added.Pools, facts.allowed.Added.AllPools = undone.AddedPools, undone.AddedAllPools
 	}
 	return facts
@@ -163,10 +186,10 @@ func (p *preparer) observeFleet(ctx context.Context, s *stack.Stack, facts *upda
 	return err
 }
 
-func (p *preparer) describeUpdate(next intent, deployed *document.Node, verdict update.Verdict, replaces bool) records.Update {
-	added := update.Added(deployed, p.config.own)
+func (p *preparer) describeUpdate(next intent, deployed *document.Node, allowed update.Allowance, replaces bool) records.Update {
+	added, verdict := update.Added(deployed, p.config.own), update.Judge(next.plan.Changes, allowed)
 	described := records.Update{
-		Reach: records.Copies, StoppedFleet: verdict.StopFleet, Forced: p.props.ForceUpdate,
+		Reach: records.Copies, StoppedFleet: verdict.StopFleet, Forced: verdict.Forced,
 		AddedStorage: added.Storage, AddedPools: added.Pools, AddedAllPools: added.AllPools,
 	}
 	if replaces {
