@@ -1,7 +1,6 @@
 package document
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"math"
@@ -17,20 +16,19 @@ const longestSimpleKey = 128
 
 // YAML returns the document in block style, written so that YAML 1.1 and 1.2 read the same keys, types and digits.
 func (n *Node) YAML() ([]byte, error) {
-	var w yamlWriter
-	// A buffer that doubles would hold up to three times the text. YAML is seldom longer than JSON.
-	w.Grow(n.JSONSize())
+	// YAML is seldom longer than JSON.
+	w := yamlWriter{out: make([]byte, 0, n.JSONSize())}
 	if w.value(n, ""); w.err != nil {
 		return nil, fmt.Errorf("write YAML: %w", w.err)
 	}
-	return w.Bytes(), nil
+	return w.out, nil
 }
 
 // yamlWriter lays a document out as the encoder would, and hands the encoder only text with rare escapes. Given a whole
 // document, the encoder keeps some 300 bytes for each value, which would be most of the function's heap.
 // Its methods start where the output stands, put the indent before each later line, and end the last one.
 type yamlWriter struct {
-	bytes.Buffer
+	out []byte
 	err error
 }
 
@@ -87,7 +85,7 @@ func (w *yamlWriter) scalar(text string) string {
 
 func (w *yamlWriter) write(parts ...string) {
 	for _, part := range parts {
-		w.WriteString(part)
+		w.out = append(w.out, part...)
 	}
 }
 
