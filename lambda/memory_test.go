@@ -115,7 +115,7 @@ var shapes = []shape{
 		return strings.Replace(settings(""), `"SlurmQueues":[`, `"SlurmQueues":[`+series(
 			`{"Name":"q#","Networking":{"SubnetIds":["subnet-0123456a"]},"ComputeResources":[{"Name":"c","InstanceType":"c5.large"}]}`, r, 730)+",", 1)
 	}},
-	{name: "compute resources", refused: "limit", config: func(r int) string { return queue("", r, 1450) }},
+	{name: "compute resources", refused: "limit", config: func(r int) string { return queue("", r, 1350) }},
 	{name: "tags of each compute resource", refused: "limit", config: func(r int) string {
 		return queue(`"Tags":[`+series(`{"Key":"#","Value":"v"}`, r, 95)+`],`, r, 99)
 	}},
