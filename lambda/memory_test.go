@@ -16,7 +16,7 @@ import (
 var allShapes = flag.Bool("all-shapes", false, "measure every shape of config, and not only a few")
 
 // values is what a config may have at 128 MB, less those of the cluster around a shape.
-const values = 100_000 - 50
+const values = 80_000 - 50
 
 // cluster is a config with slots for the head node, the Slurm settings and the top level.
 const cluster = `{"Image":{"Os":"alinux2023"},"HeadNode":{HEAD"InstanceType":"c5.xlarge","Networking":{"SubnetId":"subnet-0123456a"}},TOP` +
@@ -68,31 +68,34 @@ type shape struct {
 }
 
 func nodes(revision int) string {
-	return settings(series(`{"NodeName":"n-#","CPUs":64,"RealMemory":256,"Weight":1,"State":"X"}`, revision, 14_000))
+	return settings(series(`{"NodeName":"n-#","CPUs":64,"RealMemory":256,"Weight":1,"State":"X"}`, revision, 13_300))
+}
+
+func deepNumbers(revision int) string {
+	return settings(`{"A":` + strings.Repeat("[", 10) + series("#", revision, values) + strings.Repeat("]", 10) + `}`)
 }
 
 var shapes = []shape{
 	{name: "nodes", always: true, validated: true, config: nodes},
 	{name: "nodes through an API", viaAPI: true, config: nodes},
+	{name: "deep numbers through an API", viaAPI: true, config: deepNumbers},
 	{name: "advice", validated: true, config: func(r int) string { return settings(`{"A":[` + series(`"{{a}}"`, 0, values-r) + `]}`) }},
 	{name: "numbers", config: func(r int) string { return settings(`{"A":[` + series("#", r, values) + `]}`) }},
 	{name: "one wide map", config: func(r int) string { return settings(`{` + series(`"#":1`, r, values) + `}`) }},
-	{name: "one wide map in YAML", config: func(r int) string { return "# flow\n" + settings(`{`+series(`a#: 1`, r, 29_000)+`}`) }},
+	{name: "one wide map in YAML", config: func(r int) string { return "# flow\n" + settings(`{`+series(`a#: 1`, r, 23_000)+`}`) }},
 	{name: "YAML of many lines", config: func(r int) string {
 		empty, _ := document.ParseJSON([]byte(settings("")))
 		text, _ := empty.YAML()
-		lines := series("\n    - {N: n-#; CPUs: 64; Memory: 256; Weight: 1; State: X}", r, 14_000)
+		lines := series("\n    - {N: n-#; CPUs: 64; Memory: 256; Weight: 1; State: X}", r, 13_300)
 		return strings.Replace(string(text), " []", strings.NewReplacer(",", "", ";", ",").Replace(lines), 1)
 	}},
 	{name: "small maps", config: func(r int) string { return settings(series(`{"a":#}`, r, values/2)) }},
 	{name: "nested maps", config: func(r int) string {
 		return settings(series(strings.Repeat(`{"a":`, 3)+"#"+strings.Repeat("}", 3), r, values/5))
 	}},
-	{name: "deep numbers", config: func(r int) string {
-		return settings(`{"A":` + strings.Repeat("[", 7) + series("#", r, values) + strings.Repeat("]", 7) + `}`)
-	}},
+	{name: "deep numbers", config: deepNumbers},
 	{name: "aliases", config: func(r int) string {
-		return "# aliases\n" + settings(`&a {`+series("a#: 1", r, 98)+`}`+strings.Repeat(", *a", 850))
+		return "# aliases\n" + settings(`&a {`+series("a#: 1", r, 98)+`}`+strings.Repeat(", *a", 800))
 	}},
 	{name: "random text", config: func(r int) string { return settings(`{"A":"` + noise(r, 1_000_000) + `"}`) }},
 	{name: "text that JSON escapes", config: func(r int) string { return settings(`{"A":"` + strings.Repeat("<", 1_000_000+r) + `"}`) }},
@@ -221,7 +224,7 @@ func TestLimitsGrowWithMemoryAndSpareADeployedConfig(t *testing.T) {
 	a.succeed("Delete", id, unchanged, nil)
 }
 
-// This config is five times the limit at 128 MB, so it may take more than 96.
+// This config is six times the limit at 128 MB, so it may take more than 96.
 func TestTheLargestDeployedConfigCanBeDeleted(t *testing.T) {
 	a := newAccount(t)
 	largest := a.fromS3(settings(`{"A":[` + series("1", 0, 500_000) + `]}`))

@@ -15,7 +15,7 @@ type MemorySize int
 // The limits at the smallest size. They grow in proportion to it.
 const (
 	smallestMemory  = 128
-	valuesLimit     = 100_000
+	valuesLimit     = 80_000
 	copySizeLimitMB = 3
 	weightLimit     = 25 << 20
 )

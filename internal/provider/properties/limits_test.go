@@ -17,9 +17,9 @@ func TestLimitsApplyToANewConfigAndGrowWithMemory(t *testing.T) {
 		memory  properties.MemorySize
 		refusal string
 	}{
-		{list(1, 99_998), 0, ""},
-		{list(1, 99_999), 128, "more than 100000 values"},
-		{list(1, 99_999), 256, ""},
+		{list(1, 79_998), 0, ""},
+		{list(1, 79_999), 128, "more than 80000 values"},
+		{list(1, 79_999), 256, ""},
 		{list(60, 30_000), 128, "limit of 3 MB"},
 		{list(60, 30_000), 256, ""},
 		{`{"HeadNode":{"Iam":{"S3Access":[` + strings.Repeat(`{},`, 20_000) + `{}]}}}`, 128, "shorten S3Access"},
