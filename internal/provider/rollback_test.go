@@ -213,3 +213,24 @@ func TestRollbackMovesTheCopiesBack(t *testing.T) {
 	w.wantCopies(base)
 	w.wantSharedCopies(nil)
 }
+
+func TestRollbackOfAnUpdateThatCouldNotBeSubmitted(t *testing.T) {
+	for name, c := range map[string]struct {
+		breaks  func(w *world)
+		timeout string
+	}{
+		"throttled": {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrThrottled)) }, "60"},
+		"no answer": {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrDropped)) }, "300"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t)
+			id := w.cluster(base)
+			c.breaks(w)
+			from, to := base.with("ServiceTimeout", c.timeout), larger.with("ServiceTimeout", c.timeout)
+			w.deploy(id, from, to).fails()
+			w.refuse("/clusters/hpc-", localcloud.ErrDenied)
+			w.undo(id, from, to).succeeds()
+			w.wantCopies(base)
+		})
+	}
+}

@@ -43,10 +43,11 @@ const (
 )
 
 func decideRollback(f rollbackFacts) action {
-	verdict := f.record.Verdict
+	verdict, pending := f.record.Verdict, f.mayStillStart()
+	certain := f.record.InDoubt.IsZero() || !pending && !f.started()
 	// Another attempt at the same request may have changed more than the last one did.
-	restored := f.record.Settled && verdict.Failed() && !verdict.Changed && f.record.InDoubt.IsZero() && f.update.Request == requestOf(f.update.Request)
-	switch pending := f.mayStillStart(); {
+	restored := f.record.Settled && verdict.Failed() && !verdict.Changed && certain && f.update.Request == requestOf(f.update.Request)
+	switch {
 	case f.overtaken:
 		return actFailOvertaken
 	case f.update.Reach == records.Nothing || restored && f.complete:
@@ -72,11 +73,14 @@ func (f rollbackFacts) mayStillStart() bool {
 	if f.record.Verdict == nil && claimed.IsZero() {
 		claimed = f.record.Submission.Claimed
 	}
-	started := f.target.Gone() || f.target.MovedSince(f.record.Submission.LastUpdated)
+	return !f.started() && f.now.Sub(claimed) < f.window
+}
+
+func (f rollbackFacts) started() bool {
 	if f.record.Target.New {
-		started = sameRequest(tags.RequestOf(f.target), f.update.Request)
+		return sameRequest(tags.RequestOf(f.target), f.update.Request)
 	}
-	return !started && f.now.Sub(claimed) < f.window
+	return f.target.Gone() || f.target.MovedSince(f.record.Submission.LastUpdated)
 }
 
 func (b *rollback) step(ctx context.Context) (result, error) {

@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"time"
 
+	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/builder"
@@ -162,6 +163,8 @@ func (s *submitter) submit(ctx context.Context, staged intent) (result, error) {
 			r.Submission.Uncertain, r.Unanswered = true, append(r.Unanswered, s.redact(err.Error()))
 		})
 		return wait, nil
+	case awserr.Code(err) == "Throttling":
+		return s.notStarted(err)
 	case !isPermanent(err):
 		return wait, err
 	}
