@@ -18,6 +18,13 @@ import (
 // ErrUncertain marks a submission that got no answer and may still be going on. Watch the stack before repeating it.
 var ErrUncertain = errors.New("the request may still be running")
 
+// NotSentError is a submission's failure before it asked for the stack operation, which therefore cannot start.
+type NotSentError struct{ Err error }
+
+func (e NotSentError) Error() string { return e.Err.Error() }
+
+func (e NotSentError) Unwrap() error { return e.Err }
+
 // VersionError says that a builder or a cluster is not of the release that a Request expects.
 type VersionError struct {
 	Expected, Actual string
@@ -80,6 +87,8 @@ type Request struct {
 
 	// Deployed is the config that the cluster runs, from artifacts.DeployedConfig.
 	Deployed *document.Node
+	// FormerTags are the Tags in the old properties' config, and so the user's own and not a provider's.
+	FormerTags map[string]string
 	// Reapply asks for a stack operation even if the config is unchanged, so that OnNodeUpdated runs again.
 	Reapply bool
 	// Rollback says that Config is what the cluster ran before the update that is being undone.

@@ -103,3 +103,13 @@ func TestWhatNoAccountCouldMendIsACompileError(t *testing.T) {
 		}
 	}
 }
+
+func TestAUsersTagCanLeaveAConfigOfTheOfficialResource(t *testing.T) {
+	s := newScene(t)
+	s.createRelease("3.15.0", edit("Tags: [", "Tags: [{Key: 'parallelcluster:custom_resource', Value: cluster}, {Key: old, Value: parent}, "))
+	request := s.request(edit(`, {Key: code, Value: "007"}`, ""))
+	request.FormerTags = tags.OfConfig(s.request(baseConfig).Config)
+	if got := s.apply(s.planUpdate(request)).Tags; got["code"] != "" || got["old"] != "parent" {
+		t.Errorf("got %v", got)
+	}
+}

@@ -130,7 +130,7 @@ func TestForceUpdateIsOfferedOnlyForStorageThatCanGrow(t *testing.T) {
 	} {
 		s := newScene(t)
 		s.create(withStorage(settings[0], settings[1]))
-		if refusal := s.deploy(withStorage(settings[0], settings[2]), update.Allowance{}); !strings.Contains(refusal, "undo the change") {
+		if refusal := s.deploy(withStorage(settings[0], settings[2]), update.Allowance{}); refusal == "" || strings.Contains(refusal, "ForceUpdate") {
 			t.Errorf("%v: got %q", settings, refusal)
 		}
 	}

@@ -1,7 +1,6 @@
 package builtin
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,9 +35,7 @@ func mark(change *update.Change, replacement template.Replacement) {
 		change.ReplacesHeadNode()
 		return
 	}
-	change.Needs |= update.StorageDeletion
-	change.Storage = replacement.Storage
-	change.Remedy = fmt.Sprintf("this replaces the managed storage %q and erases its data; restore the value", replacement.Storage)
+	change.ReplacesStorage(replacement.Storage)
 }
 
 // within reports whether a path is the section's own, or lies inside it.

@@ -11,6 +11,7 @@ import (
 
 	"clusterform/internal/aws/awserr"
 	"clusterform/internal/aws/stack"
+	"clusterform/internal/builder"
 	"clusterform/internal/cluster/artifacts"
 	"clusterform/internal/cluster/tags"
 	"clusterform/template"
@@ -83,7 +84,7 @@ func (s *submission) updateStack(ctx context.Context, id string, overridePolicy 
 func (s *submission) submit(ctx context.Context, start func(*cloudformation.Client, uploaded) (string, error)) (string, error) {
 	if s.program != nil {
 		if err := s.bucket.Prepare(ctx, *s.program); err != nil {
-			return "", err
+			return "", builder.NotSentError{Err: err}
 		}
 		s.program = nil
 	}
@@ -93,7 +94,7 @@ func (s *submission) submit(ctx context.Context, start func(*cloudformation.Clie
 	files, err := s.upload(ctx, attempt)
 	if err != nil {
 		discard()
-		return "", err
+		return "", builder.NotSentError{Err: err}
 	}
 	id, err := start(stack.NewAPI(s.cfg), files)
 	if err != nil && !awserr.Transient(err) && s.unused(ctx, files) {

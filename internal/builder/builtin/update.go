@@ -22,6 +22,7 @@ import (
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/parallel"
+	"clusterform/internal/release"
 	"clusterform/template"
 )
 
@@ -87,6 +88,9 @@ func (b *Builder) draftUpdate(request builder.Request, deployed *stack.Stack) (*
 	added, inConfig := tags.Usable(deployed.Tags), tags.OfConfig(stored)
 	maps.DeleteFunc(added, func(key, _ string) bool { _, found := inConfig[key]; return found })
 	provided := tags.Provided(stored, request.Tags)
+	if own.Has(release.Since("3.15.0")) { // where Tags can be updated, the user may remove one
+		maps.DeleteFunc(provided, func(key, _ string) bool { _, found := request.FormerTags[key]; return found })
+	}
 	current, err := config.DecodeFor(own, added.Inherited().AddTo(stored))
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the deployed config of %s: %w", deployed.Name, err)

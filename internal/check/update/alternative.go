@@ -15,21 +15,27 @@ func alternativeTo(d difference, requested *config.Cluster) string {
 	case path == "Image.CustomAmi":
 		return "undo the change, and give each queue or login pool that needs the new AMI an Image.CustomAmi of its own"
 	case path == headNodeType:
-		return "stop the head node, change its instance type in EC2, start it, and then deploy this config"
+		return "if the architecture stays the same, stop the head node, change its instance type in EC2, start it, and then deploy this config"
 	case strings.HasPrefix(path, "Tags["):
 		return "undo the change; queue tags can change, so put the tag in the Tags of a queue or compute resource"
 	case d.storage.old == nil || d.storage.new == nil || !isManaged(d.storage.old) || !d.grows() || !canGrow(d, requested):
 		return ""
 	case d.key == "Size":
-		return "CloudFormation can grow a volume in place, so set ForceUpdate to true, and afterwards extend its file system on the head node"
+		return "CloudFormation can grow a volume in place, though no rollback can shrink it again, so set ForceUpdate to true, and afterwards extend its file system on the head node"
 	default:
-		return "CloudFormation can grow a Lustre file system in place, so set ForceUpdate to true"
+		return "CloudFormation can grow a Lustre file system in place, though no rollback can shrink it again, so set ForceUpdate to true"
 	}
 }
 
 // grows reports whether a number rises, its default considered.
 func (d difference) grows() bool {
 	return d.field.Kind == config.KindInteger && number(d.field, d.new) > number(d.field, d.old)
+}
+
+// shrinksStorage reports whether a difference lowers the size of a managed volume or file system.
+func (d difference) shrinksStorage() bool {
+	return (d.key == "Size" || d.key == "StorageCapacity") && d.storage.old != nil && d.storage.new != nil &&
+		isManaged(d.storage.old) && isManaged(d.storage.new) && number(d.field, d.new) < number(d.field, d.old)
 }
 
 // canGrow reports whether a difference is in the size of storage that AWS enlarges without replacing it.

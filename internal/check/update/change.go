@@ -3,6 +3,9 @@ package update
 
 import (
 	"cmp"
+	"fmt"
+	"math/bits"
+	"strings"
 
 	"clusterform/internal/document"
 )
@@ -39,18 +42,39 @@ type Change struct {
 	Remedy string
 	// Storage is the name of the SharedStorage entry that a StorageDeletion change erases.
 	Storage string
+	// Impossible says that AWS rejects an Unsupported change, so that ForceUpdate does not override it.
+	Impossible bool
 	// EndsJobs says that applying the change to a running fleet terminates nodes: Queue's, or all if that is "".
 	EndsJobs bool
 	Queue    string
 
 	// alternative is another way to what the change is after, or "".
 	alternative string
+	// remedies holds the parts of Remedy, by the bit of the need that each lifts.
+	remedies [8]string
+}
+
+// remedyFor returns the part of Remedy that is about some of the change's needs.
+func (c *Change) remedyFor(needs Need) string {
+	var parts []string
+	for bit, remedy := range c.remedies {
+		if remedy != "" && needs.Has(1<<bit) {
+			parts = append(parts, remedy)
+		}
+	}
+	return cmp.Or(strings.Join(parts, ". Also, "), c.Remedy)
 }
 
 // ReplacesHeadNode marks a change that would take a new head node.
 func (c *Change) ReplacesHeadNode() {
-	c.Needs |= NewHeadNode
+	c.Needs, c.remedies = c.Needs|NewHeadNode, [8]string{}
 	c.Remedy = "this would replace the head node and all that is on it; " + cmp.Or(c.alternative, undo)
+}
+
+// ReplacesStorage marks a change that would take new, empty managed storage.
+func (c *Change) ReplacesStorage(name string) {
+	c.Storage = name
+	c.require(StorageDeletion, fmt.Sprintf("this replaces the managed storage %q and erases its data; restore the value", name))
 }
 
 // refuse marks a change that ParallelCluster does not support.
@@ -61,8 +85,6 @@ func (c *Change) refuse(reason string) {
 // require adds a condition, and its way out.
 func (c *Change) require(need Need, remedy string) {
 	c.Needs |= need
-	if c.Remedy != "" {
-		remedy = c.Remedy + ". Also, " + remedy
-	}
-	c.Remedy = remedy
+	c.remedies[bits.TrailingZeros8(uint8(need))] = remedy
+	c.Remedy = c.remedyFor(c.Needs)
 }

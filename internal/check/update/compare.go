@@ -28,6 +28,7 @@ func (deployed Deployed) Compare(requested *config.Cluster) []Change {
 	j, current := newJudge(deployed, requested), deployed.Config
 	implied := sync.OnceValues(func() (*document.Node, *document.Node) { return current.Implied(), requested.Implied() })
 	storage := managedStorageOf(deployed.Template, current.Source())
+	shrunk, replaced := map[string]string{}, map[string]bool{}
 	var changes []Change
 	for _, d := range releaseDifferences(current, requested, inTurn) {
 		change := d.change()
@@ -38,6 +39,11 @@ func (deployed Deployed) Compare(requested *config.Cluster) []Change {
 		change.alternative = alternativeTo(d, requested)
 		j.apply(d, &change)
 		storage.mark(d, &change)
+		if d.shrinksStorage() {
+			shrunk[change.Path] = d.storage.name
+		} else if d.storage.name != "" && replaces(d.field, d.old, d.new) {
+			replaced[d.storage.name] = true
+		}
 		if keys := strings.Split(d.path(), "."); keys[0] == "HeadNode" || keys[0] == "DevSettings" {
 			// This also catches a section, such as LocalStorage, that its rule lets come or go with all it holds.
 			if before, after := implied(); replaces(d.field, before.Get(keys...), after.Get(keys...)) {
@@ -46,12 +52,14 @@ func (deployed Deployed) Compare(requested *config.Cluster) []Change {
 		}
 		changes = append(changes, change)
 	}
+	for i, change := range changes {
+		// Storage that is replaced can have any size.
+		if name, shrinks := shrunk[change.Path]; shrinks && !replaced[name] {
+			changes[i].Impossible = true
+			changes[i].require(Unsupported, "AWS cannot shrink storage, not even in a forced update; keep the larger size")
+		}
+	}
 	return append(changes, newDefaultQueue(current.Scheduling.SlurmQueues, requested.Scheduling.SlurmQueues)...)
-}
-
-// Compare is Deployed.Compare for a cluster of which only the config is known.
-func Compare(deployed, requested *config.Cluster, loginNodesRunning func(pool string) bool) []Change {
-	return Deployed{Config: deployed, LoginNodesRunning: loginNodesRunning}.Compare(requested)
 }
 
 // Unchanged reports whether Compare finds no difference between two configs.

@@ -30,7 +30,7 @@ func TestConformanceCasesNeedWhatTheySay(t *testing.T) {
 				if !r.Has(release.Span{Since: comment(deployed, "since"), Until: comment(deployed, "until")}) {
 					continue
 				}
-				changes := Compare(decodeFor(t, r, parse(t, deployed)), decodeFor(t, r, parse(t, requested)), nil)
+				changes := compare(decodeFor(t, r, parse(t, deployed)), decodeFor(t, r, parse(t, requested)), nil)
 				var needs Need
 				for _, change := range changes {
 					needs |= change.Needs
@@ -122,7 +122,7 @@ func TestCompare(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			if got := verdicts(Compare(decode(t, test.deployed.config(t)), decode(t, test.requested.config(t)), nil)); got != test.want {
+			if got := verdicts(compare(decode(t, test.deployed.config(t)), decode(t, test.requested.config(t)), nil)); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -146,7 +146,7 @@ func TestOnlyRunningLoginNodesStandInTheWay(t *testing.T) {
 		"LoginNodes.Pools[p2]: nothing":                        pools("a", "a", "a"),
 		"LoginNodes: StoppedLoginNodes":                        decode(t, parts{}.config(t)),
 	} {
-		changes := Compare(deployed, requested, firstRuns)
+		changes := compare(deployed, requested, firstRuns)
 		if got := verdicts(changes); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		} else if changes[0].Needs != 0 && !strings.HasSuffix(changes[0].Remedy, "Count: 0 for the pool p0") {
@@ -161,7 +161,7 @@ func TestANewFirstQueueIsASafeChange(t *testing.T) {
 		requested := deployed.Clone()
 		queues := requested.Get("Scheduling", "SlurmQueues").Items
 		queues[i], queues[j] = queues[j], queues[i]
-		return verdicts(Compare(decode(t, deployed), decode(t, requested), nil))
+		return verdicts(compare(decode(t, deployed), decode(t, requested), nil))
 	}
 	if got := swapped(0, 1); got != "Scheduling.SlurmQueues: nothing" {
 		t.Errorf("first queue swapped: %q", got)
@@ -189,7 +189,7 @@ func TestChangesShowValuesButNeverArgs(t *testing.T) {
 		{parts{top: `Region: ""`}, parts{top: `Region: "a\nb"`}, `""`, `"a\nb"`},
 		{parts{}, parts{top: "Region: " + strings.Repeat("é", 500)}, "(none)", strings.Repeat("é", longestValue) + "..."},
 	} {
-		changes := Compare(decode(t, test.deployed.config(t)), decode(t, test.requested.config(t)), nil)
+		changes := compare(decode(t, test.deployed.config(t)), decode(t, test.requested.config(t)), nil)
 		if len(changes) != 1 || changes[0].Old != test.old || changes[0].New != test.new {
 			t.Errorf("got %+v, want %s to %s", changes, test.old, test.new)
 		}
@@ -201,10 +201,10 @@ func TestRandomUpdatesAreExplained(t *testing.T) {
 		r := release.All()[int(seed)%len(release.All())]
 		deployed, requested := randomconfig.UpdateFor(r, seed)
 		before, after := decodeFor(t, r, deployed), decodeFor(t, r, requested)
-		if changes := Compare(before, before, nil); len(changes) > 0 {
+		if changes := compare(before, before, nil); len(changes) > 0 {
 			t.Errorf("seed %d differs from itself: %s", seed, verdicts(changes))
 		}
-		changes := Compare(before, after, nil)
+		changes := compare(before, after, nil)
 		if !Same(deployed, requested) && len(changes) == 0 {
 			t.Errorf("seed %d: no change", seed)
 		}
@@ -263,7 +263,7 @@ func BenchmarkPlan(b *testing.B) {
 		deployed, requested := decode(b, manyResources(b, queues, "c5.large")), decode(b, manyResources(b, queues, "m5.large"))
 		b.Run(fmt.Sprint(queues*10, " compute resources"), func(b *testing.B) {
 			for b.Loop() {
-				Compare(deployed, requested, nil)
+				compare(deployed, requested, nil)
 				ChangeSet(deployed, requested)
 			}
 		})

@@ -67,7 +67,7 @@ func TestQuotesAndKeyOrderAreNeverAChange(t *testing.T) {
 		requested := deployed.Clone()
 		disguise(r, deployed)
 		disguise(r, requested)
-		if changes := Compare(decode(t, deployed), decode(t, requested), nil); len(changes) > 0 || !Same(deployed, requested) {
+		if changes := compare(decode(t, deployed), decode(t, requested), nil); len(changes) > 0 || !Same(deployed, requested) {
 			r.Fatalf("changes: %s", verdicts(changes))
 		}
 		if got := WithDeployedTypes(deployed, requested); !got.Equal(deployed) {

@@ -55,7 +55,7 @@ func TestWhatErasesStorage(t *testing.T) {
 				want = "data"
 			}
 			deployed, requested := test.deployed.config(t), test.requested.config(t)
-			if got := erasedNames(Compare(decode(t, deployed), decode(t, requested), nil)); got != want {
+			if got := erasedNames(compare(decode(t, deployed), decode(t, requested), nil)); got != want {
 				t.Errorf("Compare erases %q, want %q", got, want)
 			}
 			if got := erasedNames(StorageDeletions(nil, deployed, requested)); got != want {
@@ -106,5 +106,29 @@ func TestErasuresSurviveAnyShape(t *testing.T) {
 		if got := erasedNames(StorageDeletions(nil, deployed, requested)); got != "data" {
 			t.Errorf("%s erases %q", requested.CompactJSON(), got)
 		}
+	}
+}
+
+func TestStorageCannotShrinkUnlessItIsReplaced(t *testing.T) {
+	for _, test := range []struct {
+		kind, deployed, requested string
+		impossible                bool
+	}{
+		{"Ebs", "Size: 100", "", true},
+		{"FsxLustre", "StorageCapacity: 2400", "StorageCapacity: 1200", true},
+		{"Ebs", "Size: 50", "Size: 100", false},
+		{"Ebs", "Size: 100", "Size: 50, Encrypted: false", false},
+	} {
+		changes := compare(decode(t, entry(test.kind, test.deployed).config(t)), decode(t, entry(test.kind, test.requested).config(t)), nil)
+		if changes[0].Impossible != test.impossible {
+			t.Errorf("%+v: got %+v", test, changes[0])
+		}
+	}
+}
+
+func TestARemedyIsCutDownToTheNeedsAskedAbout(t *testing.T) {
+	removal := compare(decode(t, entry("Efs", "").config(t)), decode(t, parts{}.config(t)), nil)[0]
+	if got := removal.remedyFor(StorageDeletion); !strings.Contains(removal.Remedy, stopFleet) || strings.Contains(got, stopFleet) || !strings.Contains(got, "Retain") {
+		t.Errorf("got %q of %q", got, removal.Remedy)
 	}
 }

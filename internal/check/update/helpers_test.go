@@ -35,6 +35,10 @@ func decodeFor(t testing.TB, r *release.Release, node *document.Node) *config.Cl
 	return cluster
 }
 
+func compare(deployed, requested *config.Cluster, loginNodesRunning func(pool string) bool) []Change {
+	return Deployed{Config: deployed, LoginNodesRunning: loginNodesRunning}.Compare(requested)
+}
+
 // parts is what a test adds to the smallest config, each as the inside of a YAML flow map.
 type parts struct{ top, head, settings, queue, resource string }
 

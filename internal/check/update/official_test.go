@@ -91,7 +91,7 @@ func compareVerdictsAndChangeSets(t *testing.T, r *release.Release) {
 		if cases[i].FleetRuns {
 			blocking |= StoppedFleet
 		}
-		changes := Compare(deployed, requested, func(string) bool { return cases[i].LoginNodesRun })
+		changes := compare(deployed, requested, func(string) bool { return cases[i].LoginNodesRun })
 		refused := slices.DeleteFunc(changes, func(change Change) bool { return !change.Needs.Has(blocking) })
 		for _, change := range refused {
 			if strings.HasSuffix(change.Path, ".MountDir") && change.Needs.Has(Unsupported) {
