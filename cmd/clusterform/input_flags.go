@@ -173,23 +173,24 @@ func (in *inputFlags) object(ctx context.Context, account review.Account, at s3o
 	return at.String(), stored.Body, err
 }
 
-// clusters reads a file's clusters. Offline, account is nil.
-func (in *inputFlags) clusters(ctx context.Context, path string, account review.Account, name string) ([]*review.Cluster, error) {
+// read returns a file, and how to read its clusters. Offline, account is nil.
+func (in *inputFlags) read(ctx context.Context, path string, account review.Account) (*review.File, review.Options, error) {
 	f, err := readFile(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, review.Options{}, err
 	}
 	options, err := in.options(ctx, f, account)
+	return f, options, err
+}
+
+// cluster is for a command that works on one cluster, and needs its config.
+func (in *inputFlags) cluster(ctx context.Context, path string, account review.Account, name string) (*review.Cluster, error) {
+	f, options, err := in.read(ctx, path, account)
 	if err != nil {
 		return nil, err
 	}
 	options.Name = name
-	return f.Clusters(options)
-}
-
-// cluster is clusters for a command that works on one, and needs its config.
-func (in *inputFlags) cluster(ctx context.Context, path string, account review.Account, name string) (*review.Cluster, error) {
-	clusters, err := in.clusters(ctx, path, account, name)
+	clusters, err := f.Clusters(options)
 	if err != nil {
 		return nil, err
 	}

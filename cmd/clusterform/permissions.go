@@ -7,9 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"clusterform/internal/cfntemplate"
 	"clusterform/internal/check/permissions"
-	"clusterform/internal/check/review"
 )
 
 type neededParameters struct {
@@ -38,7 +36,11 @@ func (a *app) permissions(ctx context.Context, paths []string, in *inputFlags) e
 	var needs []permissions.Need
 	result := neededParameters{Notes: []string{}}
 	for _, path := range paths {
-		clusters, err := possibleClusters(ctx, path, in)
+		f, options, err := in.read(ctx, path, nil)
+		if err != nil {
+			return err
+		}
+		clusters, err := f.PossibleClusters(options)
 		if err != nil {
 			return err
 		}
@@ -68,23 +70,4 @@ func (a *app) permissions(ctx context.Context, paths []string, in *inputFlags) e
 		}
 	})
 	return nil
-}
-
-// possibleClusters returns a file's clusters on both branches of each condition that only a deployment decides.
-func possibleClusters(ctx context.Context, path string, in *inputFlags) (all []*review.Cluster, err error) {
-	f, err := readFile(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	options, err := in.options(ctx, f, nil)
-	if err != nil {
-		return nil, err
-	}
-	err = cfntemplate.Explore(func(assumptions *cfntemplate.Assumptions) error {
-		options.Deployment.Assumptions = assumptions
-		clusters, err := f.Clusters(options)
-		all = append(all, clusters...)
-		return err
-	})
-	return all, err
 }

@@ -101,7 +101,10 @@ func (a *app) playParent(ctx context.Context, account *simulation.Simulation, fi
 	deployments := make([][]simulation.Resource, len(files))
 	for i, f := range files {
 		var err error
-		if deployments[i], err = a.resourcesOf(ctx, f, options, i < len(files)-1); err != nil {
+		deployments[i], err = a.resourcesOf(ctx, f, options, i < len(files)-1)
+		// An update may add the first cluster, or remove the last.
+		otherMayHaveOne := i < len(files)-1 || len(deployments[0]) > 0
+		if err != nil && (!otherMayHaveOne || !errors.As(err, new(review.NoClusterError))) {
 			return err
 		}
 	}
@@ -120,9 +123,11 @@ func (a *app) playParent(ctx context.Context, account *simulation.Simulation, fi
 }
 
 func (a *app) resourcesOf(ctx context.Context, f *review.File, flags simulateOptions, isOld bool) (resources []simulation.Resource, err error) {
-	options, err := flags.options(ctx, f, nil)
+	var options review.Options
 	if isOld {
 		options, err = flags.oldOptions(ctx, f)
+	} else {
+		options, err = flags.options(ctx, f, nil)
 	}
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"path/filepath"
@@ -102,4 +103,28 @@ func TestSimulateRefusesWhatIsNoEvent(t *testing.T) {
 	s.run(exitNo, "simulate", s.write("a.yaml", s.edited())).warns("a.yaml:1:1", "RequestType")
 	s.run(exitNo, "simulate", s.write("b.json", `{"RequestType": "Create", "StackId": "lab"}`)).warns("StackId")
 	s.run(exitMisuse, "simulate", "--object", "a.yaml", "b.json").warns("s3://BUCKET/KEY=FILE")
+}
+
+func TestSimulateAMigrationFromTheOfficialResource(t *testing.T) {
+	s := newShell(t)
+	config, err := json.Marshal(s.edited())
+	if err != nil {
+		t.Fatal(err)
+	}
+	resource := func(logicalID, kind, property string) string {
+		return fmt.Sprintf("\n  %s: {Type: Custom::%s, Properties: {ServiceToken: t, ClusterName: hpc, ClusterConfiguration: %s, %s}}", logicalID, kind, config, property)
+	}
+	official, retaining := resource("Old", "PclusterCluster", ""), resource("Old", "PclusterCluster", "DeletionPolicy: Retain")
+	ours := resource("New", "ParallelCluster", "AdoptExisting: Required")
+	for _, c := range []struct{ old, new, flag, leaves string }{
+		{official, ours + retaining, "--strict", "CREATE_COMPLETE"},
+		{official, retaining + ours, "--fail-other-resource", "DELETE_COMPLETE"},
+		{retaining + ours, ours, "--strict", "CREATE_COMPLETE"},
+		{official + ours, ours, "--strict", "DELETE_COMPLETE"},
+	} {
+		got := s.simulate("--strict", c.flag, s.write("old.yaml", "Resources:"+c.old), s.write("new.yaml", "Resources:"+c.new))
+		if last := got[len(got)-1]; last.StackStatus != c.leaves {
+			t.Errorf("got %+v, want %s", got, c.leaves)
+		}
+	}
 }

@@ -165,10 +165,12 @@ func TestPlanAgainstAParentStack(t *testing.T) {
 	s.run(exitEndsJobs, "plan", "--stack", "lab", template("      Version", "      StopFleetForUpdate: true\n      Version"), "--parameter-overrides", "MaxCount=6").
 		prints("Running jobs would end in: work")
 	s.run(exitOK, "plan", "--stack", "lab", template("!Sub |", "!Sub\n      - |", "Outputs:", "      - MaxCount: !ImportValue most\nOutputs:")).prints("7 -> 9")
-	s.run(exitNo, "plan", "--stack", "lab", template("${KeyName}", "${Group.Key}")).prints("admin -> ${Group.Key} (refused)", "1 change")
+	s.run(exitNo, "plan", "--stack", "lab", template("${KeyName}", "${Group.Key}")).prints("(hidden) -> ${Group.Key} (refused)", "1 change")
 	s.run(exitNo, "plan", "--stack", "lab", template("ClusterName: hpc", "ClusterName: new")).prints("AllowReplacement")
 	s.run(exitNo, "plan", "--stack", "lab", template("3.14.2", "3.16.1")).prints("clusterform upgrade --cluster hpc --to 3.16.1")
 	s.run(exitOK, "plan", "--cluster", "hpc", template()).prints("7 -> 10 (safe)", "1 change", "taken to be as deployed")
+	s.run(exitOK, "plan", "--cluster", "hpc", template("3.14.2", "!Ref Group")).prints("7 -> 10 (safe)", "1 change")
+	s.run(exitNo, "plan", "--stack", "lab", template(), "--parameter-overrides", "KeyName=hunter2").prints("(hidden) -> (hidden)").omits("hunter2")
 	s.cloud.AddStack(localcloud.StackSpec{Name: "empty"})
 	s.run(exitOK, "plan", "--stack", "empty", template("      Version", "      AdoptExisting: Required\n      Version")).prints("7 -> 10 (safe)")
 	s.run(exitNo, "plan", "--stack", "absent", template()).warns("no stack absent")
@@ -188,6 +190,7 @@ func TestSimulatePlaysAParentStack(t *testing.T) {
 		"Create Update Delete Delete: CREATE_COMPLETE UPDATE_COMPLETE DELETE_COMPLETE":           {[]string{"ClusterName: hpc", replace}, false},
 		"Create Update Delete Delete: CREATE_COMPLETE UPDATE_ROLLBACK_COMPLETE DELETE_COMPLETE":  {[]string{"ClusterName: hpc", replace}, true},
 		"Create: CREATE_COMPLETE UPDATE_COMPLETE DELETE_COMPLETE":                                {[]string{"    Type: Custom", "    DeletionPolicy: Retain\n    Type: Custom"}, false},
+		"Create Delete: CREATE_COMPLETE UPDATE_COMPLETE DELETE_COMPLETE":                         {[]string{"Custom::ParallelCluster", "Custom::Other"}, false},
 		"Create Delete: ROLLBACK_COMPLETE":                                                       {nil, true},
 	} {
 		t.Run(want, func(t *testing.T) {

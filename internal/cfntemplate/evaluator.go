@@ -42,6 +42,8 @@ type Evaluator struct {
 	Problems []Problem
 	// Assumed holds the equalities of unknown values on which a condition has depended.
 	Assumed []string
+	// NoEcho holds the values of the NoEcho parameters that have been read, and the tokens of the unknown ones.
+	NoEcho []string
 
 	template   *Template
 	deployment Deployment
@@ -93,7 +95,7 @@ func (e *Evaluator) Value(node *document.Node) *document.Node {
 	}
 	fields, complete := e.expandLoops(node.Fields)
 	if !complete {
-		return e.unknown(node.Position, string(node.CompactJSON()))
+		return e.unknown(node.Position, e.spell(node))
 	}
 	value := &document.Node{Kind: node.Kind, Position: node.Position}
 	for _, item := range node.Items {

@@ -41,7 +41,15 @@ func (e *Evaluator) ref(name string, at document.Position) *document.Node {
 		return nil
 	}
 	if declared := e.template.Root.Get("Parameters", name); declared != nil {
-		return e.parameter(name, declared, at)
+		value := e.parameter(name, declared, at)
+		if strings.EqualFold(declared.Get("NoEcho").Scalar(), "true") {
+			for _, item := range oneOrMore(value) {
+				if item.Text != "" && !slices.Contains(e.NoEcho, item.Text) {
+					e.NoEcho = append(e.NoEcho, item.Text)
+				}
+			}
+		}
+		return value
 	}
 	example, isPseudo := pseudoParameters[name]
 	switch value, given := e.deployment.Parameters[name]; {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"clusterform/internal/config/redact"
 	"clusterform/internal/document"
 )
 
@@ -53,11 +54,15 @@ func (u Unknowns) Start(text string) bool {
 
 func (e *Evaluator) unknown(at document.Position, expression string, examples ...*document.Node) *document.Node {
 	e.spend(len(expression))
-	hash := fnv.New64a()
-	hash.Write([]byte(expression))
-	text := fmt.Sprintf("7e1%018d", hash.Sum64()%1e18)
+	text := fmt.Sprintf("7e1%018d", checksum([]byte(expression))%1e18)
 	e.Unknowns[text] = Unknown{Expression: expression, Examples: examples}
 	return textAt(text, at)
+}
+
+func checksum(data []byte) uint64 {
+	hash := fnv.New64a()
+	hash.Write(data)
+	return hash.Sum64()
 }
 
 func (e *Evaluator) isUnknown(node *document.Node) bool { return e.Unknowns.In(node.Text) }
@@ -87,6 +92,9 @@ func (e *Evaluator) spell(values ...*document.Node) string {
 			words[i] = unknown.Expression
 		case isScalar(value):
 			words[i] = "'" + e.Unknowns.Show(value.Text) + "'"
+		case len(redact.In(value)) > 0:
+			// An expression is printed, and must still differ when the Args do.
+			words[i] = fmt.Sprintf("a section with Args, checksum %08x", checksum(value.CompactJSON())%(1<<32))
 		default:
 			words[i] = e.Unknowns.Show(string(value.CompactJSON()))
 		}

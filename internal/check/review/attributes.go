@@ -17,6 +17,12 @@ var (
 	officialOnly = regexp.MustCompile(`^(loginNodes\.([0-9]+\.)?(status|poolName|scheme|healthyNodes|unhealthyNodes)|failures\..+)$`)
 )
 
+// replacedAttributes says what takes the place of those of aws-eda-slurm-cluster's handlers.
+var replacedAttributes = map[string]string{
+	"ConfigYamlHash":          "use ConfigSha256",
+	"ConfigTemplateYamlS3Url": "use the value that you give as ConfigS3Uri",
+}
+
 // checkAttributes checks every Fn::GetAtt on the resource.
 func (c *Cluster) checkAttributes(e *cfntemplate.Evaluator) {
 	pools := c.written.Get("LoginNodes", "Pools")
@@ -35,6 +41,8 @@ func (c *Cluster) checkAttributes(e *cfntemplate.Evaluator) {
 			continue
 		case poolAddress.MatchString(use.Attribute):
 			message += fmt.Sprintf("; pools are counted from 0, and the config has %d", len(pools.Elements()))
+		case replacedAttributes[use.Attribute] != "":
+			message += "; " + replacedAttributes[use.Attribute]
 		case nearest != "":
 			message += "; did you mean " + nearest + "?"
 		}

@@ -12,6 +12,7 @@ import (
 	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/config"
+	"clusterform/internal/config/redact"
 	"clusterform/internal/document"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/release"
@@ -43,6 +44,10 @@ type Cluster struct {
 	unknowns cfntemplate.Unknowns
 	// unknownPaths are those of the config's unknown values.
 	unknownPaths []string
+	// examples holds, by path, the values that the template shows for an unknown one.
+	examples map[string][]string
+	// secrets are the values of NoEcho parameters.
+	secrets redact.Values
 	// decoded is nil unless Config fits the schema.
 	decoded *config.Cluster
 	// former is the config that an update starts from, or nil.

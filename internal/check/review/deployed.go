@@ -75,10 +75,16 @@ func (t *transition) attach(ctx context.Context, deployed *stack.Stack, parentTa
 		return err
 	}
 	t.old.Name, t.old.Region, t.old.Properties.Version = deployed.Name, deployed.Region(), deployed.Version()
-	inTemplate := t.old.written
-	if t.old.written, err = artifacts.DeployedConfig(ctx, cfg, deployed); errors.Is(err, artifacts.ErrConfigLost) {
-		t.old.written, err = artifacts.RecoverConfig(ctx, cfg, deployed, slices.Values([]*document.Node{inTemplate, t.new.written}))
+	// An unknown Version is the deployed one, unless its expression has changed.
+	if version := t.new.resource.unknownVersion; version != "" && (version == t.old.resource.unknownVersion || t.old.LogicalID != t.new.LogicalID) {
+		t.new.Properties.Version, t.new.resource.unknownVersion = deployed.Version(), ""
 	}
+	t.old.resource.unknownVersion = ""
+	former := *t.old
+	if t.old.written, err = artifacts.DeployedConfig(ctx, cfg, deployed); errors.Is(err, artifacts.ErrConfigLost) {
+		t.old.written, err = artifacts.RecoverConfig(ctx, cfg, deployed, slices.Values([]*document.Node{former.written, t.new.written}))
+	}
+	t.old.secrets = slices.Concat(former.secretsIn(t.old.written), t.new.secretsIn(t.old.written))
 	return err
 }
 
@@ -95,7 +101,7 @@ func (c *Cluster) builder(cfg aws.Config) (builder.Builder, error) {
 
 // withProvidedTags returns the requested config with the tags that a provider has added to the deployed one.
 func (l *live) withProvidedTags(deployed, requested *Cluster) *document.Node {
-	return tags.Provided(deployed.Config, l.parentTags).AddTo(requested.Shown)
+	return tags.Provided(deployed.Config, l.parentTags).AddTo(requested.compared())
 }
 
 // askBuilder plans as the function does, which takes a config with no stand-in.

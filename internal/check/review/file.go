@@ -164,7 +164,7 @@ func (f *File) read(options Options) (clusters []*Cluster, err error) {
 	case names == nil && loops.Problems != nil:
 		return nil, f.Malformed(loops.Problems[0].Position, loops.Problems[0].Message)
 	case names == nil:
-		return nil, noCluster{Findings{mistake(Place{File: f.Name}, templateCheck, "",
+		return nil, NoClusterError{Findings{mistake(Place{File: f.Name}, templateCheck, "",
 			"the template has no resource of type "+resourceType+" or "+officialType)}}
 	case options.Resource != "" && !slices.Contains(names, options.Resource):
 		return nil, fmt.Errorf("%w: %s has %s", ErrChoice, f.Name, strings.Join(names, ", "))
@@ -172,7 +172,7 @@ func (f *File) read(options Options) (clusters []*Cluster, err error) {
 	return clusters, nil
 }
 
-// noCluster is the error for a template without a cluster, which one side of a plan may be.
-type noCluster struct{ error }
+// NoClusterError is the error for a template without a cluster, which one of two that are compared may be.
+type NoClusterError struct{ error }
 
-func (n noCluster) Unwrap() error { return n.error }
+func (n NoClusterError) Unwrap() error { return n.error }

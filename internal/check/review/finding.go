@@ -61,6 +61,9 @@ type Finding struct {
 	Message string `json:"message"`
 	// Fails says that the finding reaches its cluster's failure level.
 	Fails bool `json:"-"`
+
+	// misspelt marks a key or a property that is wrong whatever the unknown values are.
+	misspelt bool
 }
 
 // Text is the message, after the path if there is one.
@@ -117,34 +120,6 @@ func (r *Report) Add(other Report) {
 	}
 }
 
-// agreed merges the reports on one cluster under each way in which unknown conditions can turn out. It keeps the
-// findings that hold in every case, and unknown keys, which are mistakes in any. The others are listed as not run.
-func agreed(cases []Report) (merged Report) {
-	alwaysFails := !slices.ContainsFunc(cases, func(r Report) bool { return !r.Findings.Fail() })
-	for _, report := range cases {
-		kept := Report{NotRun: report.NotRun}
-		for _, finding := range report.Findings {
-			// A conditional item shifts the indexes in the paths of those after it.
-			same := func(f Finding) bool { f.Path = finding.Path; return f == finding }
-			lacks := func(r Report) bool { return !slices.ContainsFunc(r.Findings, same) }
-			switch {
-			case slices.ContainsFunc(merged.Findings, same):
-			case !slices.ContainsFunc(cases, lacks), finding.Fails && (alwaysFails || isMisspelling(finding)):
-				kept.Findings = append(kept.Findings, finding)
-			default:
-				const value = "decided by a condition on an unknown value"
-				kept.NotRun = append(kept.NotRun, Unknown{Place: finding.Place, Path: finding.Path, Value: value, Checks: []string{finding.Check}})
-			}
-		}
-		merged.Add(kept)
-	}
-	return merged
-}
-
-func isMisspelling(f Finding) bool {
-	return strings.HasPrefix(f.Message, "unknown key") || strings.HasPrefix(f.Message, "unknown property")
-}
-
 func mistake(at Place, check, path, message string) Finding {
 	return Finding{Place: at, Level: Level{validate.Error}, Check: check, Path: path, Message: message, Fails: true}
 }
@@ -161,7 +136,7 @@ func (c *Cluster) place(results []validate.Finding) (found Findings) {
 			// ClusterNameValidator and VersionValidator are about the properties that they are named after.
 			at = c.placeOfProperty(strings.TrimSuffix(result.Validator, "Validator"))
 		}
-		found = append(found, Finding{at, Level{result.Level}, result.Validator, result.Path, result.Message, fails})
+		found = append(found, Finding{Place: at, Level: Level{result.Level}, Check: result.Validator, Path: result.Path, Message: result.Message, Fails: fails})
 	}
 	return found
 }
@@ -182,7 +157,9 @@ func (c *Cluster) locate(err error) error {
 	}
 	var found Findings
 	for _, problem := range problems {
-		found = append(found, mistake(c.inConfig(problem.Position), schemaCheck, problem.Path, problem.Message))
+		finding := mistake(c.inConfig(problem.Position), schemaCheck, problem.Path, problem.Message)
+		finding.misspelt = !c.mayHaveKey(problem.Path)
+		found = append(found, finding)
 	}
 	return found
 }

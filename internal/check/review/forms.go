@@ -36,7 +36,7 @@ var forms = map[string]string{
 	"DailyAutomaticBackupStartTime": "03:30", "WeeklyMaintenanceStartTime": "7:03:30", "DatabaseName": "stand_in",
 	"ExtraChefAttributes": "{}", "InstanceTypesData": "{}", "FileSystemPath": "/#", "MountDir": "/stand-in-#",
 	"InstanceType": "c5.xlarge m5.xlarge r5.xlarge c6i.xlarge m6i.xlarge r6i.xlarge c7i.xlarge m7i.xlarge r7i.xlarge",
-	"Os":           "alinux2023", "Region": "us-east-1", "ResourcePrefix": "/stand-in/",
+	"Os":           "alinux2023", "KeyName": "stand-in-#", "Region": "us-east-1", "ResourcePrefix": "/stand-in/",
 
 	"Iops": "3000", "MaxCount": "10 1000", "PerUnitStorageThroughput": "125 200 12", "Size": "100 500", "StorageCapacity": "1200 6000",
 	"SchedulableMemory": "4096", "Throughput": "125",

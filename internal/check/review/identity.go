@@ -26,8 +26,8 @@ func (t *transition) ofProperty(name, before, after string) Change {
 	return Change{Place: t.new.placeOfProperty(name), Path: name, Old: before, New: after, Verdict: Safe, Needs: []string{}}
 }
 
-func (t *transition) refuse(change Change, remedy string) {
-	change.Verdict, change.Needs, change.Remedy, change.unmet = Refused, []string{"unsupported"}, remedy, update.Unsupported
+func (t *transition) refuse(change Change, need update.Need, remedy string) {
+	change.Verdict, change.Needs, change.Remedy, change.unmet = Refused, namesOf(need), remedy, need
 	t.add(change)
 }
 
@@ -46,14 +46,28 @@ func (t *transition) create(ctx context.Context) (err error) {
 // retains reports whether the old cluster outlives its resource. policy is CloudFormation's own for the case.
 func (t *transition) retains(policy string) bool {
 	own := t.old.Properties.DeletionPolicy
-	return strings.HasPrefix(policy, properties.Retain) || own == properties.Retain || own == "" && t.old.Properties.AdoptExisting
+	byDefault := t.old.Properties.AdoptExisting && own == "" && !t.old.isUnknownProperty("DeletionPolicy")
+	return strings.HasPrefix(policy, properties.Retain) || own == properties.Retain || byDefault
+}
+
+// leave judges the removal of a resource.
+func (t *transition) leave() {
+	retained := t.retains(t.old.resource.deletionPolicy)
+	t.remove(t.wholeCluster(t.old.shownName(), absent), retained)
+	if t.heir != "" && !retained {
+		t.report.Findings = Findings{mistake(t.old.placeOfProperty(""), templateCheck, "", deletesTheCluster(t.old.LogicalID, t.heir))}
+	}
+}
+
+func deletesTheCluster(removed, heir string) string {
+	return fmt.Sprintf("removing %s would delete the cluster of %s: first deploy %[1]s with DeletionPolicy: Retain", removed, heir)
 }
 
 // remove adds the change by which the old cluster leaves the stack.
 func (t *transition) remove(change Change, retained bool) {
 	remains, fate, erased := cmp.Or(t.new, t.old), "retained", []string(nil)
 	if !retained {
-		remains, fate, erased = t.new, "deleted", t.old.storage(erasedWithTheCluster)
+		remains, fate, erased = t.new, "deleted", t.old.storage(t.old.mayErase)
 		change.Verdict, change.EndsJobs = EndsJobs, t.old.queues()
 	}
 	t.add(change)
@@ -81,7 +95,7 @@ func (t *transition) replace(ctx context.Context, rename Change) (err error) {
 	shown := t.new.Properties
 	shown.ClusterName = t.new.shownName()
 	if err := shown.CheckReplacement(t.old.shownName(), cmp.Or(t.old.shownRegion(), parents), cmp.Or(t.new.shownRegion(), parents)); err != nil {
-		t.refuse(rename, err.Error())
+		t.refuse(rename, replacement, err.Error())
 		return nil
 	}
 	t.remove(rename, t.retains(t.new.resource.replacePolicy) || t.new.Properties.DeletionPolicy == properties.Retain)
@@ -91,9 +105,13 @@ func (t *transition) replace(ctx context.Context, rename Change) (err error) {
 }
 
 func (t *transition) refuseRelease() {
-	before, after := cmp.Or(t.old.Properties.Version, t.old.Release.Version), t.new.Properties.Version
+	before, after := cmp.Or(t.old.shownVersion(), t.old.Release.Version), t.new.shownVersion()
 	deployed := &stack.Stack{Name: cmp.Or(t.old.Name, "NAME"), Tags: map[string]string{tags.Version: before}}
-	t.refuse(t.ofProperty("Version", before, after), "correct Version, or "+builder.OtherRelease(after, deployed).Remedy)
+	remedy := "no cluster can change its release: if the two are the same, show that with --parameter-overrides"
+	if t.old.resource.unknownVersion == "" && t.new.resource.unknownVersion == "" {
+		remedy = "correct Version, or " + builder.OtherRelease(after, deployed).Remedy
+	}
+	t.refuse(t.ofProperty("Version", before, after), update.Unsupported, remedy)
 }
 
 // compareResources adds what CloudFormation itself refuses, and notes the properties that change nothing else.
@@ -118,7 +136,7 @@ func (t *transition) compareResources() {
 	case !t.new.Properties.AdoptExisting:
 		message = fmt.Sprintf("this would create the cluster that %s has already: set AdoptExisting to Required", before.Key)
 	case t.oldGoes && !t.retains(before.deletionPolicy):
-		message = fmt.Sprintf("removing %s would delete this cluster: first deploy it with DeletionPolicy: Retain", before.Key)
+		message = deletesTheCluster(before.Key, after.Key)
 	}
 	if message != "" {
 		t.report.Findings = append(t.report.Findings, mistake(t.new.placeOfProperty(""), templateCheck, "", message))

@@ -18,7 +18,7 @@ func pairUp(old, requested *File, oldOptions, options Options) (all []*transitio
 	before, oldErr := old.read(oldOptions)
 	after, newErr := requested.read(options)
 	for _, err := range []error{oldErr, newErr} {
-		if err != nil && (!errors.As(err, new(noCluster)) || len(before)+len(after) == 0 || old.Template == nil || requested.Template == nil) {
+		if err != nil && (!errors.As(err, new(NoClusterError)) || len(before)+len(after) == 0 || old.Template == nil || requested.Template == nil) {
 			return nil, err
 		}
 	}
@@ -59,7 +59,11 @@ func match(before, after []*Cluster, options Options) (all []*transition) {
 		all = append(all, t)
 	}
 	for _, c := range gone {
-		all = append(all, &transition{old: c, options: options})
+		t := &transition{old: c, options: options}
+		if heir := find(after, c, func(c *Cluster) string { return c.shownRegion() + "/" + c.shownName() }); heir != nil {
+			t.heir = heir.LogicalID
+		}
+		all = append(all, t)
 	}
 	return all
 }

@@ -71,6 +71,8 @@ type Outcome struct {
 
 	changes []Change
 	report  Report
+	// unjudged says that the report's findings kept the configs from being compared, and oldInvalid that they are the old one's.
+	unjudged, oldInvalid bool
 }
 
 // Status is that of a deployed cluster. The fleet's is read only where a change depends on it.
@@ -102,9 +104,7 @@ func PlanFiles(ctx context.Context, old, requested *File, oldOptions, options Op
 // plan judges each way in which the conditions on unknown values can turn out. It lists the changes of all of them,
 // and gives each cluster its gravest outcome.
 func plan(ctx context.Context, transitions func(*cfntemplate.Assumptions) ([]*transition, error)) (*Plan, error) {
-	var order []string
-	cases := map[string][]*Outcome{}
-	err := cfntemplate.Explore(func(assumed *cfntemplate.Assumptions) error {
+	resources, err := byResource(func(assumed *cfntemplate.Assumptions, add func(string, *Outcome)) error {
 		all, err := transitions(assumed)
 		if err != nil {
 			return err
@@ -114,9 +114,7 @@ func plan(ctx context.Context, transitions func(*cfntemplate.Assumptions) ([]*tr
 			if err != nil {
 				return err
 			}
-			if cases[outcome.Resource] = append(cases[outcome.Resource], outcome); !slices.Contains(order, outcome.Resource) {
-				order = append(order, outcome.Resource)
-			}
+			add(outcome.Resource, outcome)
 		}
 		return nil
 	})
@@ -125,8 +123,10 @@ func plan(ctx context.Context, transitions func(*cfntemplate.Assumptions) ([]*tr
 	}
 	result := &Plan{Verdict: Unchanged, Changes: []Change{}, Clusters: []*Outcome{}}
 	result.Add(Report{})
-	for _, resource := range order {
-		result.add(cases[resource])
+	for _, cases := range resources {
+		if err := result.add(cases); err != nil {
+			return nil, err
+		}
 	}
 	if len(result.Clusters) > 0 {
 		result.Status = result.Clusters[0].Status
@@ -134,23 +134,37 @@ func plan(ctx context.Context, transitions func(*cfntemplate.Assumptions) ([]*tr
 	return result, nil
 }
 
-func (p *Plan) add(cases []*Outcome) {
-	slices.SortStableFunc(cases, func(a, b *Outcome) int { return b.Verdict.gravity() - a.Verdict.gravity() })
-	gravest, changes := cases[0], cases[0].changes
+// add returns Findings if no case of a cluster could be judged.
+func (p *Plan) add(cases []*Outcome) error {
+	// A case in which the old config is invalid is not the one that was deployed.
+	if slices.ContainsFunc(cases, func(o *Outcome) bool { return !o.oldInvalid }) {
+		cases = slices.DeleteFunc(cases, func(o *Outcome) bool { return o.oldInvalid })
+	}
 	var reports []Report
 	for _, outcome := range cases {
 		reports = append(reports, outcome.report)
+	}
+	report := agreed(reports)
+	if cases = slices.DeleteFunc(cases, func(o *Outcome) bool { return o.unjudged }); len(cases) == 0 {
+		return report.Findings
+	}
+	slices.SortStableFunc(cases, func(a, b *Outcome) int { return b.Verdict.gravity() - a.Verdict.gravity() })
+	gravest, changes := cases[0], cases[0].changes
+	for _, outcome := range cases {
 		for _, change := range outcome.changes {
 			if !slices.ContainsFunc(changes, func(c Change) bool { return c.Path == change.Path && c.Old == change.Old && c.New == change.New }) {
 				changes = append(changes, change)
 			}
 		}
 	}
-	report := agreed(reports)
 	gravest.conclude(changes, report.Findings.Fail())
 	p.Add(report)
 	p.Verdict, p.Changes, p.Clusters = p.Verdict.or(gravest.Verdict), append(p.Changes, changes...), append(p.Clusters, gravest)
+	return nil
 }
+
+// replacement is what a rename needs. The update rules, which compare only configs, use the lower bits.
+const replacement update.Need = 1 << 7
 
 // obstacles names each need for JSON, and says what lifts it. The gravest come first.
 var obstacles = []struct {
@@ -159,9 +173,20 @@ var obstacles = []struct {
 }{
 	{update.NewHeadNode, "new-head-node", "No property lets an update replace the head node."},
 	{update.Unsupported, "unsupported", "ParallelCluster cannot apply a refused change to a running cluster."},
+	{replacement, "replacement", "The cluster would be replaced. AllowReplacement permits that."},
 	{update.StorageDeletion, "storage-deletion", "Storage would be erased. AllowStorageDeletion permits that."},
 	{update.StoppedFleet, "stopped-fleet", "Stop the compute fleet first, or set StopFleetForUpdate. Either ends running jobs."},
 	{update.StoppedLoginNodes, "stopped-login-nodes", "Deploy Count: 0 for the login node pools first."},
+}
+
+func namesOf(needs update.Need) []string {
+	names := []string{}
+	for _, obstacle := range slices.Backward(obstacles) {
+		if needs.Has(obstacle.need) {
+			names = append(names, obstacle.name)
+		}
+	}
+	return names
 }
 
 // conclude keeps only the remedies that would help: stopping a fleet does not, while something else is refused.

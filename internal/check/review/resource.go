@@ -72,7 +72,7 @@ func (f *File) readResource(entry document.Field, options Options) (*Cluster, er
 		c.checkRegion(options)
 		c.checkAttributes(e)
 	}
-	c.Assumed = e.Assumed
+	c.Assumed, c.secrets = e.Assumed, e.NoEcho
 	for _, problem := range e.Problems {
 		c.Findings = append(c.Findings, mistake(c.inTemplate(problem.Position), templateCheck, "", problem.Message))
 	}
@@ -129,7 +129,9 @@ func (c *Cluster) readProperties(options Options) {
 	c.Properties, err = properties.Parse(usable.CompactJSON())
 	if mistakes, listed := errors.AsType[properties.Mistakes](err); listed {
 		for _, each := range mistakes {
-			c.Findings = append(c.Findings, c.propertyMistake(each.Property, each.Message))
+			finding := c.propertyMistake(each.Property, each.Message)
+			finding.misspelt = usable.Get(each.Property) != nil && !slices.Contains(properties.Names(), each.Property)
+			c.Findings = append(c.Findings, finding)
 		}
 	}
 	if c.shownProperty("ServiceToken") == "" {

@@ -19,7 +19,7 @@ func (c *Cluster) Resource() (simulation.Resource, error) {
 		return simulation.Resource{}, unseen
 	}
 	return simulation.Resource{
-		LogicalID: c.LogicalID, Properties: c.sentProperties(), Adopts: c.Properties.AdoptExisting,
+		LogicalID: c.LogicalID, Properties: c.sentProperties(), Adopts: c.Properties.AdoptExisting, Official: c.resource.official,
 		DeletionPolicy: c.resource.deletionPolicy, UpdateReplacePolicy: c.resource.replacePolicy,
 	}, nil
 }

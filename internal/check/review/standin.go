@@ -36,6 +36,7 @@ func (c *Cluster) chooseStandIns() {
 	if len(c.unknowns) == 0 {
 		return
 	}
+	c.examples = map[string][]string{}
 	slots := c.findSlots(c.Config, c.Shown, config.JSONSchemaOf(c.Release), "", "")
 	for _, s := range slots {
 		s.fill(s.candidates[0])
@@ -96,6 +97,14 @@ func (c *Cluster) findSlots(node, shown, schema *document.Node, key, path string
 		if schema == nil {
 			*node = *shown
 			return nil
+		}
+		for _, example := range c.unknowns[node.Text].Examples {
+			c.examples[path] = append(c.examples[path], example.Text)
+		}
+		// JSON reads a token without quotes as a number, which no id, name or URL is.
+		if node.Kind == document.Number && typeOf(schema) == "string" && forms[key] != "" && c.Properties.Source.Name() == jsonProperty {
+			message := fmt.Sprintf(`JSON needs quotes around text: write "%s", unless the value has its own`, shown.Text)
+			c.Findings = append(c.Findings, advice(c.inConfig(node.Position), syntaxCheck, path, message))
 		}
 		s := slot{node, path, shown.Text, c.candidates(node.Text, key, schema)}
 		if typeOf(schema) == "array" && typeOf(schema.Get("items")) != "object" {

@@ -116,8 +116,10 @@ func (c *Cluster) storage(matches func(*config.SharedStorage) bool) []string {
 	return names
 }
 
-func erasedWithTheCluster(storage *config.SharedStorage) bool {
-	return storage.Managed() && storage.DeletionPolicy() == config.Delete
+// mayErase reports whether deleting the cluster may erase an entry's data.
+func (c *Cluster) mayErase(storage *config.SharedStorage) bool {
+	policies := c.possible(storage.Path(storage.StorageType+"Settings")+".DeletionPolicy", config.Delete, config.Retain, config.Snapshot)
+	return storage.Managed() && (storage.DeletionPolicy() == config.Delete || slices.Contains(policies, config.Delete))
 }
 
 // queues names a cluster's queues, whether or not its config fits the schema.

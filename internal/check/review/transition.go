@@ -3,13 +3,16 @@ package review
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/config"
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 const absent = "(none)"
@@ -19,6 +22,8 @@ type transition struct {
 	old, new *Cluster
 	// oldGoes says that the cluster passes to a new logical id, and that the old one leaves the template.
 	oldGoes bool
+	// heir is the logical id of a resource that stays, and stands for the same cluster as the one that goes.
+	heir    string
 	options Options
 	// account is nil offline, and live is nil unless the cluster is deployed in it.
 	account Account
@@ -30,18 +35,27 @@ func (t *transition) subject() *Cluster { return cmp.Or(t.new, t.old) }
 
 func (t *transition) judge(ctx context.Context) (*Outcome, error) {
 	t.Outcome = &Outcome{Resource: t.subject().LogicalID, Verdict: Unchanged, EndsJobs: []string{}}
-	if err := t.settle(); err != nil {
+	err := t.settle()
+	if err == nil {
+		err = t.findChanges(ctx)
+	}
+	// Findings may hold in this case only.
+	if t.unjudged = errors.As(err, &t.report.Findings); err != nil && !t.unjudged {
 		return nil, err
 	}
-	var err error
+	t.hideSecrets()
+	return t.Outcome, nil
+}
+
+func (t *transition) findChanges(ctx context.Context) (err error) {
 	switch rename := t.rename(); {
 	case t.new == nil:
-		t.remove(t.wholeCluster(t.old.shownName(), absent), t.retains(t.old.resource.deletionPolicy))
+		t.leave()
 	case t.old == nil:
 		err = t.create(ctx)
 	case rename != nil:
 		err = t.replace(ctx, *rename)
-	case t.new.Properties.Version != "" && t.new.Properties.Version != cmp.Or(t.old.Properties.Version, t.old.Release.Version):
+	case t.new.shownVersion() != "" && t.new.shownVersion() != cmp.Or(t.old.shownVersion(), t.old.Release.Version):
 		t.refuseRelease()
 	default:
 		err = t.update(ctx)
@@ -49,7 +63,7 @@ func (t *transition) judge(ctx context.Context) (*Outcome, error) {
 	if t.old != nil && t.new != nil {
 		t.compareResources()
 	}
-	return t.Outcome, err
+	return err
 }
 
 // settle reads both configs as those of one release, since a cluster keeps its own. The error may be Findings.
@@ -58,24 +72,35 @@ func (t *transition) settle() error {
 	if t.old != nil {
 		// Only our own resource says, by naming no release, that its cluster is of the default one.
 		silent := t.old.LogicalID == "" || t.old.resource.official || t.old.Properties.AdoptExisting || t.old.Properties.APIURL != ""
-		if silent && t.old.Properties.Version == "" && t.new != nil && t.options.Release == nil {
-			t.old.Properties.Version = t.new.Properties.Version
+		if silent && t.old.shownVersion() == "" && t.new != nil && (t.options.Release == nil || t.new.resource.unknownVersion != "") {
+			t.old.Properties.Version, t.old.resource.unknownVersion = t.new.Properties.Version, t.new.resource.unknownVersion
 		}
-		t.old.settle(fallback)
+		t.old.settleForPlan(fallback, t.options)
 		if t.rename() == nil {
 			fallback = t.old.Release
 		}
 	}
 	if t.new != nil {
-		t.new.settle(fallback)
+		t.new.settleForPlan(fallback, t.options)
 	}
-	if t.old != nil && t.live == nil && t.old.decoded == nil && t.old.Findings.Fail() {
+	if t.oldInvalid = t.old != nil && t.live == nil && t.old.decoded == nil && t.old.Findings.Fail(); t.oldInvalid {
 		return t.old.Findings
 	}
 	if t.new != nil && t.new.Findings.Fail() {
 		return t.new.Findings
 	}
 	return nil
+}
+
+func (c *Cluster) settleForPlan(fallback *release.Release, options Options) {
+	c.settle(fallback)
+	// The update rules compare Shown, so they can judge an older official release's system as any other.
+	if c.decoded == nil && c.Config.Get("Image", "Os") != nil && !c.Findings.Fail() && !c.foreign() {
+		other := c.Config.Clone()
+		other.Get("Image").Set("Os", document.NewString(forms["Os"]))
+		c.decoded, _ = config.DecodeFor(c.Release, other) // It stays nil if more is wrong.
+	}
+	c.assumeStrategy(options.Deployment.Assumptions)
 }
 
 func (t *transition) add(change Change) {
@@ -141,8 +166,7 @@ func (t *transition) compare(ctx context.Context) (changes []update.Change, err 
 		if update.Same(t.old.Shown, t.new.Shown) {
 			return nil, nil
 		}
-		return nil, fmt.Errorf("%s: the built-in rules cannot judge this config; give --stack, or its unknown values with --parameter-overrides",
-			t.new.Source().Location())
+		return nil, t.whyUnjudged()
 	}
 	requested := t.new.asShown()
 	if t.live != nil {
@@ -156,15 +180,26 @@ func (t *transition) compare(ctx context.Context) (changes []update.Change, err 
 	return changes, err
 }
 
+// whyUnjudged is the error for a config that does not fit the schema, though no finding fails.
+func (t *transition) whyUnjudged() error {
+	c := t.new
+	if c.decoded != nil {
+		c = t.old
+	}
+	const cannot = "%s: the built-in rules cannot judge this config"
+	if i := slices.IndexFunc(c.Findings, func(f Finding) bool { return f.Check == schemaCheck }); i >= 0 {
+		return fmt.Errorf(cannot+": %s; give --stack or --cluster to ask the cluster's own API", c.Findings[i].Location(), c.Findings[i].Text())
+	}
+	return fmt.Errorf(cannot+"; give --stack, or its unknown values with --parameter-overrides", c.Source().Location())
+}
+
 func (t *transition) describe(c update.Change, allowed update.Allowance) Change {
 	change := Change{
 		Place: t.new.placeOf(c.Path), Path: c.Path, Old: whole(c.Before, c.Old), New: whole(c.After, c.New), Before: c.Before, After: c.After,
-		Verdict: Safe, Needs: []string{}, Remedy: c.Remedy, unmet: allowed.Unmet(c),
+		Verdict: Safe, Needs: namesOf(c.Needs),
 	}
-	for _, obstacle := range slices.Backward(obstacles) {
-		if c.Needs.Has(obstacle.need) {
-			change.Needs = append(change.Needs, obstacle.name)
-		}
+	if blocked := update.Judge([]update.Change{c}, allowed).Blocked; len(blocked) > 0 {
+		change.Remedy, change.unmet = blocked[0].Remedy, blocked[0].Needs
 	}
 	change.EndsJobs = endedQueues(c, allowed, t.old)
 	switch {

@@ -32,9 +32,7 @@ type Account func(region string) (aws.Config, error)
 
 // Validate checks every cluster of a file, under each way in which its conditions on unknown values can turn out.
 func Validate(ctx context.Context, f *File, options Options, account Account) (report Report, err error) {
-	var order []string
-	cases := map[string][]Report{}
-	err = cfntemplate.Explore(func(assumed *cfntemplate.Assumptions) error {
+	resources, err := byResource(func(assumed *cfntemplate.Assumptions, add func(string, Report)) error {
 		options.Deployment.Assumptions = assumed
 		clusters, err := f.Clusters(options)
 		if err != nil {
@@ -45,17 +43,15 @@ func Validate(ctx context.Context, f *File, options Options, account Account) (r
 			if err != nil {
 				return err
 			}
-			if cases[c.LogicalID] = append(cases[c.LogicalID], found); !slices.Contains(order, c.LogicalID) {
-				order = append(order, c.LogicalID)
-			}
+			add(c.LogicalID, found.hiding(c.secrets))
 		}
 		return nil
 	})
-	if err == nil && order == nil {
+	if err == nil && resources == nil {
 		report.Findings = Findings{advice(Place{File: f.Name}, templateCheck, "", noneCreated)}
 	}
-	for _, logicalID := range order {
-		report.Add(agreed(cases[logicalID]))
+	for _, cases := range resources {
+		report.Add(agreed(cases))
 	}
 	return report, err
 }

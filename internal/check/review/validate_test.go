@@ -22,6 +22,7 @@ func TestEachMistakeIsOneFindingAtItsPlace(t *testing.T) {
 		{edits{"Name: large,", "Name: large, MinCount: 50,"}, "50", "more than MaxCount"},
 		{edits{"Name: large,", "Name: large, MinCount: 50,", "Default: 10", ""}, "50", "more than MaxCount"},
 		{edits{"{KeyName: admin}", "!If [Given, {KeyName: a}, {KeyNmae: b}]"}, "KeyNmae", "unknown key"},
+		{slices.Concat(unknownVersion, edits{"alinux2023", "alinux2", "Name: large,", "Name: large, Xyzzy: 1,"}), "Xyzzy", "unknown key"},
 		{edits{"{Os: alinux2023}", "!If [Given, {Os: rhel9, CustomAmi: 7}, {Os: rhel9}]", "Name: large,", "Name: large, MinCount: 50,"}, "", ""},
 		{slices.Concat(asText, edits{"MaxCount", "MaxCuont"}), "MaxCuont", "did you mean MaxCount?"},
 		{slices.Concat(asText, edits{"${Max}}", "${Max}, MinCount: many}"}), "many", "whole number"},
@@ -42,6 +43,7 @@ func TestEachMistakeIsOneFindingAtItsPlace(t *testing.T) {
 
 		{edits{"privateIpAddress", "privateIp"}, "!GetAtt Cluster", "did you mean headNode.privateIpAddress?"},
 		{edits{"!GetAtt Cluster.headNode.privateIpAddress", `!Sub "ssh ${Cluster.headnode.state}"`}, "${Cluster", "did you mean headNode.state?"},
+		{edits{"headNode.privateIpAddress", "ConfigYamlHash"}, "!GetAtt Cluster", "use ConfigSha256"},
 		{edits{"headNode.privateIpAddress", "loginNodes.0.address"}, "!GetAtt Cluster", "the config has 0"},
 	} {
 		text := c.edits.apply(t)
@@ -75,6 +77,8 @@ func TestWhatOnlyADeploymentKnowsIsListedAsNotRun(t *testing.T) {
 		{property("StopFleetForUpdate: !Ref Open"), "StopFleetForUpdate", "Properties"},
 		{slices.Concat(property("SuppressValidators: !Ref Open"), edits{"Name: large,", "Name: large, MinCount: 50,"}), "SuppressValidators", "every validator"},
 		{edits{"3.14.2", "!Ref Open", "alinux2023", "alinux2"}, "Image.Os", "Schema"},
+		{slices.Concat(unknownVersion, withPool, edits{"Name: a,", "Name: a, Ssh: {KeyName: a},"}), "Ssh.KeyName", "Schema"},
+		{slices.Concat(unknownVersion, edits{"m5.large", "m5.large, LaunchTemplateOverrides: {LaunchTemplateId: lt-12345678, Version: 1}"}), "Overrides", "Schema"},
 	} {
 		report := validated(t, c.edits.apply(t), nil)
 		listed := func(u review.Unknown) bool {
@@ -98,6 +102,16 @@ func TestAdviceNeverFails(t *testing.T) {
 	} {
 		if found := validated(t, changed.apply(t), nil).Findings; found.Fail() || !strings.Contains(found.Error(), says) {
 			t.Errorf("%q: got %q, want advice that says %q", changed, found.Error(), says)
+		}
+	}
+}
+
+func TestAnUnknownIDInJSONNeedsQuotes(t *testing.T) {
+	for subnet, want := range map[string]bool{`${Subnet}`: true, `"${Subnet}"`: false} {
+		config := `{"HeadNode": {"Networking": {"SubnetId": ` + subnet + `}, "LocalStorage": {"RootVolume": {"Size": ${Open}}}}}`
+		found := validated(t, edits{"ClusterConfiguration:", "ParallelClusterConfigJson: !Sub '" + config + "'\n    Metadata:"}.apply(t), nil).Findings.Error()
+		if strings.Contains(found, `write "${Subnet}"`) != want || strings.Contains(found, "${Open}") {
+			t.Errorf("%s: got %s", subnet, found)
 		}
 	}
 }

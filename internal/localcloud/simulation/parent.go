@@ -21,6 +21,8 @@ type Resource struct {
 	DeletionPolicy, UpdateReplacePolicy string
 	// Adopts says that the cluster exists before the resource does.
 	Adopts bool
+	// Official marks a Custom::PclusterCluster, whose part the handler plays too.
+	Official bool
 
 	physicalID string
 }
@@ -42,6 +44,8 @@ type Parent struct {
 	id, region string
 	observer   Observer
 	resources  []Resource
+	// handedOver holds the logical ids of the official resources whose clusters have been offered for adoption.
+	handedOver []string
 }
 
 // NewParent returns a stack that has no resources yet. region may be empty.
@@ -60,6 +64,9 @@ func (p *Parent) enter(status, reason string) {
 
 // send gives the resource the physical id of the reply. former is nil unless the request is an Update.
 func (p *Parent) send(ctx context.Context, kind string, r *Resource, former *document.Node) (succeeded bool, err error) {
+	if slices.Contains(p.handedOver, r.LogicalID) {
+		return true, p.playOfficial(ctx, kind, r)
+	}
 	event := document.NewMap(document.Field{Key: "ResourceProperties", Value: r.Properties})
 	for key, value := range map[string]string{"RequestType": kind, "StackId": p.id, "LogicalResourceId": r.LogicalID, "PhysicalResourceId": r.physicalID} {
 		if value != "" {
@@ -83,6 +90,9 @@ func (p *Parent) send(ctx context.Context, kind string, r *Resource, former *doc
 }
 
 func (p *Parent) create(ctx context.Context, r *Resource) (succeeded bool, err error) {
+	if err := p.handOver(ctx, r); err != nil {
+		return false, err
+	}
 	if _, exists := p.simulation.cloud.Stack(r.Properties.Get("ClusterName").Scalar()); r.Adopts && !exists {
 		// Another stack makes the cluster and lets go of it.
 		made := Resource{LogicalID: r.LogicalID, Properties: r.Properties.Clone()}
@@ -133,7 +143,7 @@ func (p *Parent) Create(ctx context.Context, resources []Resource, otherFails bo
 	if otherFails {
 		failure = otherFailure
 	}
-	for _, r := range resources {
+	for _, r := range officialFirst(resources) {
 		created, err := p.create(ctx, &r)
 		if err != nil {
 			return err
@@ -164,7 +174,7 @@ type step struct {
 func (p *Parent) Update(ctx context.Context, resources []Resource, otherFails bool) error {
 	p.enter("UPDATE_IN_PROGRESS", "")
 	var steps []step
-	for _, r := range resources {
+	for _, r := range officialFirst(resources) {
 		current, succeeded, err := step{after: r}, true, error(nil)
 		if i := slices.IndexFunc(p.resources, func(other Resource) bool { return other.LogicalID == r.LogicalID }); i < 0 {
 			succeeded, err = p.create(ctx, &current.after)
