@@ -56,7 +56,7 @@ func (p *Parent) playOfficial(ctx context.Context, kind string, r *Resource) err
 		id, _ := stack.ParseID(r.physicalID)
 		cfg.Region = id.Region
 		if _, err := stack.NewAPI(cfg).DeleteStack(ctx, &cloudformation.DeleteStackInput{StackName: &r.physicalID}); err != nil {
-			return awserr.Wrap(err, "delete the cluster of "+r.LogicalID)
+			return awserr.Wrap(err, "delete the cluster of %s", r.LogicalID)
 		}
 		if err := s.clock.Sleep(ctx, deletionTime); err != nil {
 			return err
