@@ -219,8 +219,9 @@ func TestRollbackOfAnUpdateThatCouldNotBeSubmitted(t *testing.T) {
 		breaks  func(w *world)
 		timeout string
 	}{
-		"throttled": {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrThrottled)) }, "60"},
-		"no answer": {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrDropped)) }, "300"},
+		"uploads fail": {func(w *world) { w.refuse("/change-set.json", localcloud.ErrUnavailable) }, "60"},
+		"throttled":    {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrThrottled)) }, "60"},
+		"no answer":    {func(w *world) { w.Before(localcloud.On("UpdateStack", 0, localcloud.ErrDropped)) }, "300"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t)

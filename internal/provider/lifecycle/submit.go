@@ -163,7 +163,7 @@ func (s *submitter) submit(ctx context.Context, staged intent) (result, error) {
 			r.Submission.Uncertain, r.Unanswered = true, append(r.Unanswered, s.redact(err.Error()))
 		})
 		return wait, nil
-	case awserr.Code(err) == "Throttling":
+	case errors.As(err, new(builder.NotSentError)) || awserr.Code(err) == "Throttling":
 		return s.notStarted(err)
 	case !isPermanent(err):
 		return wait, err
