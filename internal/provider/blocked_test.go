@@ -161,3 +161,33 @@ func TestRollbackToAnAMIThatIsGone(t *testing.T) {
 	wantText(t, w.undo(id, from.with("OnBlockedRollback", "Keep"), to).succeeds().Reason, retired, "differs from its template")
 	w.wantCopies(to)
 }
+
+func TestRollbackWhoseOwnUpdateFails(t *testing.T) {
+	w := newWorld(t)
+	id := w.cluster(base)
+	w.deploy(id, base, withQueue).succeeds()
+	w.Script(localcloud.Script{Phase: localcloud.Update, Resource: "HeadNodeWaitCondition", Fail: "broken"})
+	w.undo(id, base, withQueue).fails("broken", "continue-update-rollback --stack-name parent")
+	wantText(t, w.undo(id, base.with("OnBlockedRollback", "Keep"), withQueue).succeeds().Reason, "broken", "differs from its template")
+	w.wantCopies(withQueue)
+	wantEqual(t, "fleet", w.Fleet(id), "RUNNING")
+}
+
+func TestRollbackSaysThatItRecreatedStorage(t *testing.T) {
+	w := newWorld(t)
+	from, to := withData.edit(`"Efs"`, `"Efs","EfsSettings":{"DeletionPolicy":"Retain"}`), base.with("StopFleetForUpdate", "true")
+	id := w.cluster(from)
+	w.deploy(id, from, to).succeeds()
+	wantText(t, w.undo(id, from, to).succeeds().Reason, "storage data anew", "FileSystemId")
+}
+
+func TestRollbackOfAForcedGrowthIsBlocked(t *testing.T) {
+	w := newWorld(t)
+	from := base.edit(`{"Image"`, `{"SharedStorage":[{"Name":"v","MountDir":"/v","StorageType":"Ebs","EbsSettings":{"Size":50}}],"Image"`)
+	to := from.edit(`"Size":50`, `"Size":100`).with("ForceUpdate", "true", "OnBlockedRollback", "Keep")
+	id := w.cluster(from)
+	w.deploy(id, from, to).succeeds()
+	w.undo(id, from, to).succeeds()
+	w.wantStack(id, "UPDATE_COMPLETE", "CreateStack", "UpdateStack")
+	w.wantCopies(to)
+}

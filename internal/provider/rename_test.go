@@ -34,6 +34,7 @@ func TestRetainGivenWithARename(t *testing.T) {
 		id := w.deploy(old, first, retaining).succeeds().PhysicalResourceID
 		w.rollBackParent()
 		w.delete(id, retaining).succeeds()
+		w.wantSharedCopies(first)
 		w.SetStatus(w.parent, "DELETE_IN_PROGRESS", "")
 		w.delete(old, first).succeeds()
 		w.wantStack(old, "DELETE_COMPLETE")

@@ -182,6 +182,14 @@ func TestUpdateThatArrivesAfterTheParentTurnedBack(t *testing.T) {
 		w.update(id, added, drained).succeeds()
 		w.wantStack(id, "CREATE_COMPLETE", "CreateStack")
 	})
+	t.Run("nor once that has ended", func(t *testing.T) {
+		w, id, e := arrange(t, added, false)
+		w.update(id, added, drained).succeeds()
+		w.SetStatus(w.parent, "UPDATE_ROLLBACK_COMPLETE", "")
+		w.pass(time.Minute)
+		w.send(e).fails("overtaken")
+		w.deploy(id, drained, added).succeeds()
+	})
 	t.Run("is not started after its own rollback", func(t *testing.T) {
 		w, id, e := arrange(t, added, false)
 		w.update(id, added, drained).succeeds()

@@ -1,6 +1,7 @@
 package update
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -49,6 +50,7 @@ func Judge(changes []Change, allowed Allowance) (verdict Verdict) {
 		}
 		verdict.Forced = verdict.Forced || unforced.Unmet(change) != allowed.Unmet(change)
 		if change.Needs = allowed.Unmet(change); change.Needs != 0 {
+			change.Remedy = cmp.Or(change.remedyFor(change.Needs), change.Remedy)
 			verdict.Blocked = append(verdict.Blocked, change)
 		}
 	}
@@ -71,6 +73,9 @@ func (a Allowance) Unmet(change Change) Need {
 	if a.Added.coversLoginNodes(change) {
 		met |= StoppedLoginNodes
 	}
+	if change.Impossible {
+		met &^= Unsupported
+	}
 	return change.Needs &^ met
 }
 
@@ -86,7 +91,7 @@ func JudgeRollback(deployed, requested *config.Cluster, allowed Allowance) Verdi
 
 // Additions is what an update adds that its rollback could not otherwise remove.
 type Additions struct {
-	// Storage names the new SharedStorage entries.
+	// Storage names the new SharedStorage entries that the cluster's stack creates.
 	Storage []string
 	// Pools names the login node pools that had no nodes before. AllPools says that no pool had any.
 	Pools    []string
@@ -96,7 +101,7 @@ type Additions struct {
 // Added returns what an update from one config to another adds.
 func Added(deployed, requested *document.Node) (added Additions) {
 	for _, entry := range inTurn("Name", deployed.Get("SharedStorage").Elements(), requested.Get("SharedStorage").Elements()) {
-		if entry.old == nil {
+		if entry.old == nil && isManaged(entry.new) {
 			added.Storage = append(added.Storage, entry.name)
 		}
 	}

@@ -19,6 +19,7 @@ func TestJudge(t *testing.T) {
 		"and only then":                  {changes[:1], Allowance{StopFleet: true}, "", false},
 		"never for a refused update":     {changes[:3], Allowance{StopFleet: true}, "both: StoppedLoginNodes", false},
 		"force has limits":               {changes, Allowance{Force: true}, "storage: StorageDeletion; head: NewHeadNode", false},
+		"nor what AWS rejects":           {[]Change{{Path: "size", Needs: Unsupported, Impossible: true}}, Allowance{Force: true}, "size: Unsupported", false},
 		"storage may be deleted":         {changes[3:4], Allowance{DeleteStorage: true}, "", false},
 		"added storage may go":           {changes[3:4], Allowance{Added: Additions{Storage: []string{"data"}}}, "", false},
 		"other storage may not":          {changes[3:4], Allowance{Added: Additions{Storage: []string{"new"}}}, "storage: StorageDeletion", false},

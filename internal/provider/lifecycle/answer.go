@@ -50,6 +50,7 @@ func (a *answerer) step(ctx context.Context) (result, error) {
 }
 
 func (r *request) failedReply(problem diagnosis.Problem) *customresource.Reply {
+	problem = r.withRollbackAdvice(problem)
 	return &customresource.Reply{Failed: true, PhysicalResourceID: r.failedID(), Reason: problem.Cause, Advice: problem.Advice}
 }
 

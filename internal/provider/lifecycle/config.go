@@ -135,13 +135,19 @@ func (c *configs) former(current records.Cluster) (config *document.Node) {
 	return config
 }
 
-// drift returns the deployed config if it is not the former one, as after a rollback that was skipped.
-func (c *configs) drift(current records.Cluster, deployed *document.Node) json.RawMessage {
+// rememberFormer keeps the former config's tags and, for the rollback, the deployed config if that is another, as
+// after a rollback that was skipped.
+func (c *configs) rememberFormer(current records.Cluster, deployed *document.Node) {
 	former := c.former(current)
-	if former == nil || update.Same(deployed, tags.Provided(deployed, c.parent.tags).AddTo(former)) {
-		return nil
+	if former == nil {
+		return
 	}
-	return deployed.CompactJSON()
+	c.ledger.cache(func(r *records.Request) {
+		r.Former.Tags, r.Former.Running = tags.OfConfig(former), nil
+		if !isRollback(r) && !update.Same(deployed, tags.Provided(deployed, c.parent.tags).AddTo(former)) {
+			r.Former.Running = deployed.CompactJSON()
+		}
+	})
 }
 
 // inline returns nil for a config that is in S3, broken, or so large that it has been refused.

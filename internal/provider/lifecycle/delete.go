@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
@@ -12,6 +13,7 @@ import (
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
 	"clusterform/internal/cluster/teardown"
+	"clusterform/internal/provider/copies"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
@@ -56,6 +58,9 @@ func (d *deleter) locateStep(ctx context.Context) (result, error) {
 	case next == actLeave:
 		return finish(records.Verdict{Notice: notice}), nil
 	case next == actRelease:
+		if err := d.optional(ctx, "cannot restore the former cluster's copies", d.returnSharedKeys(ctx, found)); err != nil {
+			return wait, err
+		}
 		return finish(records.Verdict{}), d.release(ctx, target.StackID, true)
 	case next == actWait:
 		return wait, nil
@@ -122,6 +127,29 @@ func (d *deleter) observeClaims(ctx context.Context, found *subject, at *situati
 		found.ownership = foreign
 	}
 	return "", err
+}
+
+// returnSharedKeys is for a retained replacement that the parent's rollback deletes. The cluster that it replaced is
+// the resource's again, and gets its copies back.
+func (d *deleter) returnSharedKeys(ctx context.Context, found subject) error {
+	if found.cluster.Replaces == "" {
+		return nil
+	}
+	if err := d.parent.read(ctx); err != nil || !d.parent.rollingBack {
+		return err
+	}
+	resource, err := d.resourceFile().Load(ctx)
+	if err != nil || resource.Update.PhysicalID != found.cluster.Replaces {
+		return err
+	}
+	rename, err := d.account.records.Request(resource.Update.Request).Load(ctx)
+	if err != nil {
+		return err
+	}
+	displaced := slices.DeleteFunc(rename.Backups, func(backup copies.Copy) bool {
+		return backup.Writer().Cluster == "" || backup.Writer().Cluster == rename.Target.Identity
+	})
+	return d.copies.putBack(ctx, displaced, rename.Target, resource.Update.Request)
 }
 
 // step is the Deleting phase.

@@ -27,8 +27,8 @@ type directionFacts struct {
 	token, physicalID, from, to string
 	signed                      time.Time
 	// These are the parent's.
-	rollingBack   bool
-	began, turned time.Time
+	rollingBack, rolledBack bool
+	began, turned           time.Time
 
 	resource records.Resource
 	current  subject
@@ -44,6 +44,8 @@ func decideDirection(f directionFacts) (direction, records.Update) {
 		unknown          = records.Update{From: f.to, To: f.from, Reach: records.Stack}
 	)
 	switch {
+	case f.rolledBack && f.followsItsRollback():
+		return overtaken, unknown
 	case !f.rollingBack || recorded && sameRequest(update.Request, f.token):
 		return forward, unknown
 	case recorded && update.Undone && held == f.from && held != f.to:
@@ -63,6 +65,12 @@ func decideDirection(f directionFacts) (direction, records.Update) {
 	default:
 		return backward, unknown
 	}
+}
+
+// followsItsRollback reports whether the last rollback was of this very update, and came before it.
+func (f directionFacts) followsItsRollback() bool {
+	update := f.resource.Update
+	return update.Undone && update.Request == "" && update.From == f.from && update.To == f.to && !f.signed.After(update.Time)
 }
 
 // heldProperties returns the digest of those that the parent last settled on, or "" if it is not known.

@@ -85,7 +85,7 @@ func (o *Operation) unfinished(ctx context.Context, why string) diagnosis.Proble
 			Advice: "Clusterform goes on with that for two hours. Deploy again.",
 		}
 	case phase == RollingBack && s == nil:
-		return diagnosis.Problem{Cause: why + " The rollback could not find out what its update has changed.", Advice: "Continue the parent's rollback."}
+		return diagnosis.Problem{Cause: why + " The rollback could not find out what its update has changed."}
 	case phase == Deleting && s.Gone():
 		return diagnosis.Problem{Cause: why + " The cluster's stack, compute nodes or copies may remain.", Advice: "Delete again."}
 	case s == nil || verdict != nil:

@@ -195,6 +195,7 @@ func TestDecideWatch(t *testing.T) {
 		{"maybe another's", watchFacts{started: true, progress: succeeded, anonymous: true}, actResubmit},
 		{"rolling back", watchFacts{started: true, progress: rollingBack, late: true}, actWait},
 		{"failed", watchFacts{started: true, progress: failed}, actFail},
+		{"a rollback with Keep", watchFacts{started: true, progress: failed, mayKeep: true}, actKeep},
 		{"cause not read", watchFacts{started: true, progress: failed, eventsMissing: true, mayLinger: true}, actLinger},
 		{"rollback failed", watchFacts{started: true, progress: rollbackFailed}, actContinueRollback},
 		{"twice", watchFacts{started: true, progress: rollbackFailed, continued: true}, actFail},

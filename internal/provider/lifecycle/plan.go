@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,11 +32,12 @@ type intent struct {
 	present []copies.Copy
 	// update is what the rollback will need to know.
 	update records.Update
+	notice string
 }
 
 // record keeps the first backups, since a later pass finds the request's own copies.
 func (i intent) record(r *records.Request) {
-	r.Target, r.Findings = i.target, nil
+	r.Target, r.Findings, r.Notice = i.target, nil, cmp.Or(i.notice, r.Notice)
 	for _, f := range i.plan.Findings {
 		r.Findings = append(r.Findings, records.Finding{Level: f.Level.String(), Type: f.Validator, Path: f.Path, Message: f.Message})
 	}
@@ -61,7 +63,8 @@ func (p *preparer) plan(ctx context.Context, at subject, deployed *document.Node
 		Name: at.name, Region: at.region, Account: home.Account, Partition: home.Partition,
 		Config: config, Version: p.props.Version, Tags: p.owner().Tags(p.parent.tags, p.token()), Token: p.token(),
 		Suppress: p.props.Suppress, FailureLevel: p.props.FailureLevel, RollbackOnFailure: p.props.RollbackOnFailure,
-		ServiceTimeout: p.props.Timeout, Deployed: deployed, Rollback: rollback, Reapply: p.record().Former.Reapply && !rollback,
+		ServiceTimeout: p.props.Timeout, Deployed: deployed, FormerTags: p.record().Former.Tags,
+		Rollback: rollback, Reapply: p.record().Former.Reapply && !rollback,
 	}
 	var (
 		advice []validate.Finding

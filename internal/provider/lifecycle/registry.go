@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"context"
 
+	"github.com/aws/aws-sdk-go-v2/service/cloudformation/types"
+
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
@@ -15,6 +17,7 @@ func (g registry) directionFacts(s survey) directionFacts {
 	return directionFacts{
 		token: g.token(), physicalID: g.event.PhysicalResourceID, signed: g.ledger.signed,
 		from: g.record().Former.Digest, to: properties.Digest(g.record().Properties),
+		rolledBack:  g.parent.root.Status == types.StackStatusUpdateRollbackComplete,
 		rollingBack: g.parent.rollingBack, began: g.parent.began, turned: g.parent.turned, resource: s.resource, current: s.current,
 	}
 }

@@ -101,7 +101,7 @@ func refusal(s *stack.Stack, verdict update.Verdict, f updateFacts, parent *stac
 	switch {
 	case unmet.Has(update.NewHeadNode):
 		ways = append(ways, "No update may replace the head node, not even with ForceUpdate.")
-	case unmet.Has(update.Unsupported) && f.builtIn && !f.rollback:
+	case slices.ContainsFunc(blocked, forceable) && f.builtIn && !f.rollback:
 		ways = append(ways, "ForceUpdate overrides these rules, and may leave the cluster broken.")
 	}
 	switch {
@@ -119,6 +119,10 @@ func refusal(s *stack.Stack, verdict update.Verdict, f updateFacts, parent *stac
 		Cause:  fmt.Sprintf("Cluster %s cannot take this update, and was not changed. %s", s.Name, strings.Join(lines, " ")),
 		Advice: diagnosis.Sentences(ways...),
 	}
+}
+
+func forceable(change update.Change) bool {
+	return change.Needs.Has(update.Unsupported) && !change.Impossible
 }
 
 func continueParent(parent *stack.Stack, first string) string {
@@ -142,6 +146,15 @@ func headNodeDown(s *stack.Stack, f updateFacts, parent *stack.Stack) diagnosis.
 		problem.Advice = "A head node cannot be replaced. Save the cluster's data, then deploy another ClusterName with AllowReplacement set to true."
 	}
 	return problem
+}
+
+// recreatedStorage tells of managed storage that a rollback brings back, which its stack can only create anew.
+func recreatedStorage(names []string) string {
+	if names == nil {
+		return ""
+	}
+	return fmt.Sprintf("The rollback created storage %s anew, and empty. If the update retained the former one, that still "+
+		"holds the data: mount it by its FileSystemId or VolumeId.", strings.Join(names, ", "))
 }
 
 func paths(changes []update.Change) string {

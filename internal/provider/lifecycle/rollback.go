@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
 	"clusterform/internal/cluster/diagnosis"
 	"clusterform/internal/cluster/tags"
+	"clusterform/internal/document"
 	"clusterform/internal/provider/records"
 )
 
@@ -229,4 +231,26 @@ func (b *rollback) undoReplacement(ctx context.Context, f rollbackFacts, verdict
 		verdict.Notice = diagnosis.Sentences(verdict.Notice, "Also: "+shorten(b.problem(copiesErr).Error()))
 	}
 	return finish(verdict), nil
+}
+
+// keep ends a rollback with the deployed config in place.
+func (r *request) keep(ctx context.Context, target records.Target, deployed *document.Node, why string) (result, error) {
+	notice := diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep", why)
+	return finish(records.Verdict{Notice: notice}), r.ledger.save(ctx, func(record *records.Request) {
+		record.Target, record.Running, record.Notice = target, deployed.CompactJSON(), ""
+	})
+}
+
+func (r *request) onBlockedRollback() string {
+	return cmp.Or(r.record().Former.OnBlockedRollback, r.props.OnBlockedRollback)
+}
+
+// withRollbackAdvice says how the parent gets past a rollback that has failed, unless the problem does.
+func (r *request) withRollbackAdvice(problem diagnosis.Problem) diagnosis.Problem {
+	id, _ := stack.ParseID(r.event.StackID)
+	parent := cmp.Or(r.parent.root, &stack.Stack{ID: r.event.StackID, Name: id.Name})
+	if isRollback(r.record()) && !strings.Contains(problem.Advice, diagnosis.Command(parent, "continue-update-rollback")) {
+		problem.Advice = diagnosis.Sentences(problem.Advice, continueParent(parent, "Deal with the cause"))
+	}
+	return problem
 }

@@ -105,7 +105,7 @@ func (s *settler) step(ctx context.Context) (result, error) {
 
 func (s *settler) close(verdict records.Verdict) {
 	if !verdict.Failed() {
-		verdict.Notice = diagnosis.Sentences(append([]string{verdict.Notice}, s.notices...)...)
+		verdict.Notice = diagnosis.Sentences(append([]string{verdict.Notice, s.record().Notice}, s.notices...)...)
 	} else if also := diagnosis.Sentences(append(s.errors, s.notices...)...); also != "" {
 		verdict.Failure.Advice = diagnosis.Sentences("Also: "+also, verdict.Failure.Advice)
 	}

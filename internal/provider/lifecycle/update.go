@@ -38,8 +38,8 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 	if err != nil {
 		return wait, err
 	}
-	if !isRollback(p.record()) && p.record().Backups == nil {
-		p.ledger.cache(func(r *records.Request) { r.Former.Running = p.config.drift(seen.current.cluster, found.deployed) })
+	if p.record().Backups == nil {
+		p.config.rememberFormer(seen.current.cluster, found.deployed)
 	}
 	if next.plan, err = p.plan(ctx, at, found.deployed); err != nil {
 		// An API refuses to plan for a stack that has become busy, as it does when a duplicate of this request starts.
@@ -61,6 +61,9 @@ func (p *preparer) update(ctx context.Context, at subject, seen survey) (_ resul
 	chosen, verdict := decideUpdate(facts)
 	p.Log.InfoContext(ctx, "decided", "action", chosen, "changes", paths(facts.changes))
 	next.update = p.describeUpdate(next, found.deployed, facts.allowed, at.stack != seen.current.stack)
+	if facts.rollback {
+		next.notice = recreatedStorage(next.update.AddedStorage)
+	}
 
 	switch chosen {
 	case actWait:
@@ -102,17 +105,6 @@ func (p *preparer) cannotRestore(ctx context.Context, target records.Target, dep
 	}
 	why.Advice = diagnosis.Sentences(why.Advice, continueParent(p.parent.root, "Bring back what the restored config needs"))
 	return fail(why), nil
-}
-
-func (p *preparer) keep(ctx context.Context, target records.Target, deployed *document.Node, why string) (result, error) {
-	notice := diagnosis.Sentences("The rollback was blocked, and OnBlockedRollback is Keep", why)
-	return finish(records.Verdict{Notice: notice}), p.ledger.save(ctx, func(r *records.Request) {
-		r.Target, r.Running = target, deployed.CompactJSON()
-	})
-}
-
-func (p *preparer) onBlockedRollback() string {
-	return cmp.Or(p.record().Former.OnBlockedRollback, p.props.OnBlockedRollback)
 }
 
 func (p *preparer) inspect(ctx context.Context, at subject, next *intent) (found inspection, err error) {

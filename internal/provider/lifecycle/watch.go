@@ -11,6 +11,7 @@ import (
 	"clusterform/internal/aws/customresource"
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/cluster/diagnosis"
+	"clusterform/internal/provider/properties"
 	"clusterform/internal/provider/records"
 )
 
@@ -37,6 +38,8 @@ type watchFacts struct {
 	eventsMissing bool
 	// hopeless says that there is a reason to cancel the update.
 	hopeless, late, continued, mayLinger bool
+	// mayKeep says that a parent's rollback has OnBlockedRollback: Keep, and the stack is back where it was.
+	mayKeep bool
 }
 
 const (
@@ -61,6 +64,8 @@ func decideWatch(f watchFacts) action {
 		return actLinger
 	case f.progress == rollbackFailed && !f.continued && !f.superseded:
 		return actContinueRollback
+	case f.progress == failed && f.mayKeep:
+		return actKeep
 	case f.progress == rollbackFailed || f.progress == failed:
 		return actFail
 	case f.anonymous:
@@ -98,6 +103,8 @@ func (w *watcher) step(ctx context.Context) (result, error) {
 		own.Status = s.Status
 	}
 	facts.progress, facts.superseded, facts.eventsMissing = progressOf(facts.create, own.Status), own.Superseded, unlessPermanent(err) != nil
+	facts.mayKeep = isRollback(record) && record.Reply == nil && w.onBlockedRollback() == properties.Keep &&
+		s.Status == types.StackStatusUpdateRollbackComplete
 	why := record.Cancelled
 	if facts.hopeless = why.Cause != ""; !facts.hopeless && !facts.create && facts.progress == running && quiet {
 		why, facts.hopeless = w.diagnosis(s.Region()).StuckOnLogins(ctx, s)
@@ -127,6 +134,13 @@ func (w *watcher) apply(ctx context.Context, next action, s *stack.Stack, own st
 		return proceed, w.withdrawClaim(ctx)
 	case actSucceed:
 		return finish(records.Verdict{}), nil
+	case actKeep:
+		problem := w.updateFailure(ctx, s, own)
+		deployed, err := w.config.running(ctx, s)
+		if err != nil {
+			return fail(problem), unlessPermanent(err)
+		}
+		return w.keep(ctx, w.record().Target, deployed, shorten(problem.Cause))
 	case actContinueRollback:
 		err := w.duties.continueRollback(ctx, s)
 		if !isPermanent(err) {

@@ -34,6 +34,8 @@ type Request struct {
 	// Backups are what was at the copies' keys. They are recorded before those are written.
 	Backups  []copies.Copy `json:"backups,omitempty"`
 	Findings []Finding     `json:"findings,omitempty"`
+	// Notice is what the plan has to tell if it succeeds.
+	Notice string `json:"notice,omitempty"`
 	// StoppingFleet is set from the request to stop the fleet until it has stopped.
 	StoppingFleet bool `json:"stoppingFleet,omitempty"`
 	// OnlyIfIdle says that the stop is withdrawn if a compute node appears, and NodeAppeared that it has been.
@@ -63,6 +65,8 @@ type Request struct {
 type Former struct {
 	Digest            string `json:"digest,omitempty"`
 	OnBlockedRollback string `json:"onBlockedRollback,omitempty"`
+	// Tags are those in the config.
+	Tags map[string]string `json:"tags,omitempty"`
 	// SameConfig says that the config is given as before, and Reapply that Revision has changed, with ForceUpdate.
 	SameConfig bool `json:"sameConfig,omitempty"`
 	Reapply    bool `json:"reapply,omitempty"`
