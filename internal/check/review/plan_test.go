@@ -180,6 +180,13 @@ func TestSecretsAreComparedAndNeverShown(t *testing.T) {
 	}
 }
 
+func TestANeedThatIsMetHasNoRemedy(t *testing.T) {
+	got := planned(t, slices.Concat(withStorage, property("StopFleetForUpdate: true")), edits{"SharedStorage:", "#"}).Changes[0].Remedy
+	if strings.Contains(got, "stop the") || !strings.Contains(got, "DeletionPolicy: Retain") {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestARenameNamesThePropertyThatAllowsIt(t *testing.T) {
 	if got := planned(t, nil, renamed).Clusters[0].Remedies; len(got) != 1 || !strings.Contains(got[0], "AllowReplacement") {
 		t.Errorf("got %q", got)
