@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 }
 
 var build = sync.OnceValues(func() ([]byte, error) {
-	return exec.Command("go", "build", "-tags=lambda.norpc", "-ldflags=-s -w", "-o", filepath.Join(directory, "bootstrap"), ".").CombinedOutput() //nolint:noctx // It outlives a test.
+	return exec.Command("go", "build", "-tags=lambda.norpc", "-ldflags=-s -w", "-o", filepath.Join(directory, "bootstrap"), ".").CombinedOutput()
 })
 
 // account runs the real function on the local cloud, and measures it.
