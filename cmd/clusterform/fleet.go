@@ -105,7 +105,7 @@ func (a *app) setFleet(ctx context.Context, c *cluster, want fleet.Status, optio
 	if err := c.checkFleetRequest(ctx, before.Status, want); err != nil {
 		return err
 	}
-	if !before.Status.Heading(want) {
+	if !before.Status.InOrMovingTo(want) {
 		before.print(a.log)
 		if want == fleet.Stopped {
 			if err := a.confirm(ctx, options, "Stop the fleet of "+c.place()+", and end its running jobs?"); err != nil {
@@ -156,7 +156,7 @@ func (a *app) awaitFleet(ctx context.Context, c *cluster, want fleet.Status, opt
 			return err
 		case status == want:
 			return nil
-		case !status.Heading(want):
+		case !status.InOrMovingTo(want):
 			return refusal("the fleet of %s is now %s: someone else, or the head node, has changed it; see `%s`",
 				c.Name, status, diagnosis.CLI(c.Stack, "doctor"))
 		case status != shown:

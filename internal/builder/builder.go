@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"time"
 
 	"clusterform/internal/aws/stack"
 	"clusterform/internal/check/update"
 	"clusterform/internal/check/validate"
 	"clusterform/internal/cluster/fleet"
+	"clusterform/internal/cluster/tags"
 	"clusterform/internal/document"
 	"clusterform/internal/release"
 )
@@ -93,6 +95,16 @@ type Request struct {
 	Reapply bool
 	// Rollback says that Config is what the cluster ran before the update that is being undone.
 	Rollback bool
+}
+
+// ProvidedTags returns the tags of the deployed config that stay although Config lacks them, since a provider added them.
+func (r Request) ProvidedTags(deployed *stack.Stack) tags.Set {
+	provided := tags.Provided(r.Deployed, r.Tags)
+	// Where Tags can be updated, the user may remove one.
+	if release.Nearest(deployed.Version()).Has(release.Since("3.15.0")) {
+		maps.DeleteFunc(provided, func(key, _ string) bool { _, found := r.FormerTags[key]; return found })
+	}
+	return provided
 }
 
 // Plan is a checked request that has not been acted on.

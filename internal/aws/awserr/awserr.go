@@ -71,8 +71,8 @@ func RequestID(err error) string {
 	return ""
 }
 
-// Says reports whether AWS's message holds the text. CloudFormation tells its ValidationErrors apart in no other way.
-func Says(err error, text string) bool {
+// MessageContains reports whether AWS's message holds the text. CloudFormation tells its ValidationErrors apart in no other way.
+func MessageContains(err error, text string) bool {
 	var api smithy.APIError
 	return errors.As(err, &api) && strings.Contains(api.ErrorMessage(), text)
 }
@@ -94,7 +94,7 @@ func Denied(err error) bool {
 
 // QuotaExceeded reports whether a service quota is used up, such as the number of stacks. The SDK takes that for throttling.
 func QuotaExceeded(err error) bool {
-	return Code(err) == "LimitExceededException" && Status(err) != http.StatusTooManyRequests && !Says(err, "Rate exceeded")
+	return Code(err) == "LimitExceededException" && Status(err) != http.StatusTooManyRequests && !MessageContains(err, "Rate exceeded")
 }
 
 // Transient reports whether the same call may succeed later: throttling, a server error, a time-out or a lost connection.

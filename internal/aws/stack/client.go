@@ -107,28 +107,28 @@ func (c *Client) ContinueRollback(ctx context.Context, id, token string) error {
 
 // started ignores the errors that only mean that the stack's status has changed, which the next poll shows.
 func started(err error, action, id string) error {
-	if Repeated(err) || awserr.Says(err, "cannot be called from current stack status") {
+	if TokenAlreadyUsed(err) || awserr.MessageContains(err, "cannot be called from current stack status") {
 		return nil
 	}
 	return awserr.Wrap(err, "%s stack %s", action, nameOf(id))
 }
 
-// Repeated reports whether an operation was refused because its ClientRequestToken has been used before.
-func Repeated(err error) bool { return awserr.Code(err) == "TokenAlreadyExistsException" }
+// TokenAlreadyUsed reports whether an operation was refused because its ClientRequestToken has been used before.
+func TokenAlreadyUsed(err error) bool { return awserr.Code(err) == "TokenAlreadyExistsException" }
 
 // NameTaken reports whether a create was refused because a stack has that name.
 func NameTaken(err error) bool { return awserr.Code(err) == "AlreadyExistsException" }
 
 // Unchanged reports whether an update was refused because it would change nothing.
-func Unchanged(err error) bool { return awserr.Says(err, "No updates are to be performed") }
+func Unchanged(err error) bool { return awserr.MessageContains(err, "No updates are to be performed") }
 
 // OperationInProgress reports whether a delete was refused because another operation is running.
 func OperationInProgress(err error) bool {
-	return awserr.Says(err, "cannot be deleted while in status")
+	return awserr.MessageContains(err, "cannot be deleted while in status")
 }
 
 func missing(err error) bool {
-	return awserr.Code(err) == "ValidationError" && awserr.Says(err, "does not exist")
+	return awserr.Code(err) == "ValidationError" && awserr.MessageContains(err, "does not exist")
 }
 
 func nameOf(nameOrID string) string {

@@ -208,7 +208,7 @@ func TestALostAnswerKeepsTheFilesOfTheStackThatItHid(t *testing.T) {
 	s := newScene(t)
 	s.After(localcloud.On("CreateStack", 1, localcloud.ErrDropped))
 	_, err := s.planCreate(s.request(baseConfig)).Submit(t.Context())
-	if err != nil && awserr.Code(err) != "AlreadyExistsException" && !stack.Repeated(err) {
+	if err != nil && awserr.Code(err) != "AlreadyExistsException" && !stack.TokenAlreadyUsed(err) {
 		t.Errorf("got %v", err)
 	}
 	s.wantWhole()
@@ -237,7 +237,7 @@ func TestSubmitCanBeRepeatedAfterAnyCallFails(t *testing.T) {
 			plan := s.planCreate(s.request(baseConfig))
 			remove := s.Before(localcloud.On(operation, 0, localcloud.ErrUnavailable))
 			if _, err := plan.Submit(t.Context()); !awserr.Transient(err) {
-				t.Errorf("got %v, want a passing fault", err)
+				t.Errorf("got %v, want a transient error", err)
 			}
 			remove()
 			if cluster := s.apply(plan); cluster.Status != "CREATE_COMPLETE" {

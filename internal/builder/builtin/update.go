@@ -22,7 +22,6 @@ import (
 	"clusterform/internal/document"
 	"clusterform/internal/facts"
 	"clusterform/internal/parallel"
-	"clusterform/internal/release"
 	"clusterform/template"
 )
 
@@ -87,10 +86,7 @@ func (b *Builder) draftUpdate(request builder.Request, deployed *stack.Stack) (*
 	// Provided tags stay where they are: in the stored config, where other tools expect theirs, or only on the stack.
 	added, inConfig := tags.Usable(deployed.Tags), tags.OfConfig(stored)
 	maps.DeleteFunc(added, func(key, _ string) bool { _, found := inConfig[key]; return found })
-	provided := tags.Provided(stored, request.Tags)
-	if own.Has(release.Since("3.15.0")) { // where Tags can be updated, the user may remove one
-		maps.DeleteFunc(provided, func(key, _ string) bool { _, found := request.FormerTags[key]; return found })
-	}
+	provided := request.ProvidedTags(deployed)
 	current, err := config.DecodeFor(own, added.Inherited().AddTo(stored))
 	if err != nil {
 		return nil, nil, fmt.Errorf("read the deployed config of %s: %w", deployed.Name, err)

@@ -35,7 +35,7 @@ func (b *Builder) Fleet(ctx context.Context, deployed *stack.Stack) (fleet.Statu
 
 // SetFleet implements builder.Builder. The API refuses unless the stack is at rest. The error is transient while it is busy.
 func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want fleet.Status) error {
-	if current, err := b.Fleet(ctx, deployed); err != nil || current.Heading(want) {
+	if current, err := b.Fleet(ctx, deployed); err != nil || current.InOrMovingTo(want) {
 		return err
 	}
 	status := string(fleet.Request(want))
@@ -47,7 +47,7 @@ func (b *Builder) SetFleet(ctx context.Context, deployed *stack.Stack, want flee
 		return nil
 	}
 	// The API refuses a request that lost a race, which a duplicate of this one may have won.
-	if current, readErr := b.Fleet(ctx, deployed); readErr == nil && current.Heading(want) {
+	if current, readErr := b.Fleet(ctx, deployed); readErr == nil && current.InOrMovingTo(want) {
 		return nil
 	}
 	err = fmt.Errorf("set the fleet's status to %s: %w", status, err)

@@ -23,7 +23,7 @@ func (b *Builder) PlanUpdate(ctx context.Context, request builder.Request, deplo
 		return nil, builder.OtherRelease(request.Version, deployed)
 	}
 	current := request.Deployed
-	provided := tags.Provided(current, request.Tags)
+	provided := request.ProvidedTags(deployed)
 	if err := tags.Check(request.Config, provided); err != nil {
 		return nil, err
 	}

@@ -182,7 +182,7 @@ func TestThrottlingPassesAndIsNotRemembered(t *testing.T) {
 	cloud, account := start(t)
 	cloud.Before(localcloud.On("DescribeImages", 1, localcloud.ErrThrottled))
 	if _, err := account.Facts(t.Context(), cluster(t, small), ""); !awserr.Transient(err) {
-		t.Errorf("got %v, want a passing fault", err)
+		t.Errorf("got %v, want a transient error", err)
 	}
 	if got := mustFind(t, account, cluster(t, small), ""); got.OfficialImage == "" || cloud.Count("DescribeSubnets") != 1 {
 		t.Errorf("got AMI %q, and %d look-ups of the subnets", got.OfficialImage, cloud.Count("DescribeSubnets"))

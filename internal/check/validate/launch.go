@@ -70,7 +70,7 @@ func (p *probe) dryRun(path string, own config.NodeImage, firewall config.Firewa
 	case awserr.Code(err) != "InvalidParameterCombination":
 		p.addAbout(dryRunFailure{launch.InstanceType, awserr.Code(err)}, Error, path, "%v", err)
 	// Any other clash of parameters may be the dry run's own: it is not the whole launch template.
-	case awserr.Says(err, "associatePublicIPAddress"):
+	case awserr.MessageContains(err, "associatePublicIPAddress"):
 		p.warn(path, "%s cannot have a public IP address: make sure that %s has a route through a NAT gateway", launch.InstanceType, launch.Subnet)
 	}
 }

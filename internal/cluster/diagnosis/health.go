@@ -59,7 +59,7 @@ func (c *Client) examineNodes(ctx context.Context, s *stack.Stack, report *Repor
 		report.Note("The compute fleet was not checked: could not %v", err)
 	case published.Status == fleet.Protected:
 		report.Problems = append(report.Problems, c.protectedFleet(ctx, s, published.Since))
-	case published.Status.Halting():
+	case published.Status.StoppingOrStopped():
 		report.Note("The compute fleet is %s, so jobs do not start. To start it, run `%s`", published.Status, SetFleetCommand(s, fleet.Running))
 	case published.Status != fleet.Running:
 		report.Note("The compute fleet is %s", published.Status)

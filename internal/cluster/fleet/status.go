@@ -16,13 +16,13 @@ const (
 	Stopped        Status = "STOPPED"
 )
 
-// Halting reports whether the fleet is stopped or on its way there.
-func (s Status) Halting() bool { return s == StopRequested || s == Stopping || s == Stopped }
+// StoppingOrStopped reports whether the fleet is stopped or on its way there.
+func (s Status) StoppingOrStopped() bool { return s == StopRequested || s == Stopping || s == Stopped }
 
-// Heading reports whether the fleet is in the wanted state, Running or Stopped, or on its way there.
-func (s Status) Heading(want Status) bool {
+// InOrMovingTo reports whether the fleet is in the wanted state, Running or Stopped, or on its way there.
+func (s Status) InOrMovingTo(want Status) bool {
 	if want == Stopped {
-		return s.Halting()
+		return s.StoppingOrStopped()
 	}
 	return s == StartRequested || s == Starting || s == Running
 }

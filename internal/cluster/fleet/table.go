@@ -75,7 +75,7 @@ func (t *Table) Set(ctx context.Context, cluster string, want Status) error {
 	const attempts = 3
 	for range attempts {
 		current, err := t.Status(ctx, cluster)
-		if err != nil || current.Heading(want) {
+		if err != nil || current.InOrMovingTo(want) {
 			return err
 		}
 		if current == Unknown {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"clusterform/internal/document"
+	"clusterform/internal/release"
 )
 
 type difference struct {
@@ -72,6 +73,9 @@ func (e *exchange) judge(differences []difference, fleetRunning bool) (object, b
 
 // refusal has one rule of each kind. Like the real rules, they let storage be removed and some sections be added whole.
 func (e *exchange) refusal(d difference, fleetRunning bool) string {
+	if strings.HasPrefix(d.path, "Tags") && release.Nearest(e.options.Release).Has(release.Since("3.15.0")) {
+		return ""
+	}
 	under := func(sections ...string) bool {
 		return slices.ContainsFunc(sections, func(section string) bool { return strings.HasPrefix(d.path, section) })
 	}

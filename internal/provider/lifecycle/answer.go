@@ -37,7 +37,7 @@ func (a *answerer) step(ctx context.Context) (result, error) {
 	case !a.is(customresource.Delete):
 		reply.PhysicalResourceID = cmp.Or(verdict.RestoredID, a.record().Target.StackID, reply.PhysicalResourceID)
 		seen, err := a.observe(ctx, reply.PhysicalResourceID)
-		if unlessPermanent(err) != nil && a.retries < lookupRetries && !a.hurried() {
+		if unlessPermanent(err) != nil && a.retries < lookupRetries && !a.nearDeadline() {
 			a.retries++
 			return wait, err
 		}

@@ -159,7 +159,7 @@ func (d *deleter) step(ctx context.Context) (result, error) {
 		return wait, err
 	}
 	// With ForceDelete, what cannot be removed now is reported.
-	spared := func(err error) bool { return d.props.ForceDelete && (isPermanent(err) || d.hurried()) }
+	spared := func(err error) bool { return d.props.ForceDelete && (isPermanent(err) || d.nearDeadline()) }
 	notices := []string{d.leftResources(ctx)}
 	cluster, err := d.account.records.Cluster(target.StackID).Load(ctx)
 	if err != nil && !spared(err) {
@@ -248,7 +248,7 @@ func (d *deleter) tearDown(ctx context.Context, stackID string) (done bool, err 
 		}
 		d.deletion = teardown.New(d.account.in(id.Region), stackID, options)
 	}
-	done, err = d.deletion.Step(ctx, d.hurried())
+	done, err = d.deletion.Step(ctx, d.nearDeadline())
 	d.waitingFor = cmp.Or(d.deletion.Stack, d.waitingFor)
 	return done && err == nil, err
 }

@@ -48,7 +48,7 @@ func (k *fleetKeeper) idle(ctx context.Context, s *stack.Stack) (bool, error) {
 
 // beginStop records the duty to restart the fleet before it is stopped. One that someone else is stopping stays stopped.
 func (k *fleetKeeper) beginStop(ctx context.Context, s *stack.Stack, status fleet.Status, onlyIfIdle bool) error {
-	if !status.Halting() {
+	if !status.StoppingOrStopped() {
 		if _, err := k.account.records.Cluster(s.ID).Modify(ctx, func(c *records.Cluster) {
 			c.RestartFleet = records.FleetRestart{Mark: records.Mark{Request: k.token(), Since: k.Clock.Now()}}
 		}); err != nil {
@@ -80,7 +80,7 @@ func decideStop(f stopFacts) action {
 		return actWithdrawStop
 	case f.late:
 		return actFailLate
-	case !f.status.Halting():
+	case !f.status.StoppingOrStopped():
 		return actStopFleet
 	default:
 		return actWait
@@ -114,7 +114,7 @@ func (k *fleetKeeper) stopStep(ctx context.Context) (result, error) {
 	case actPlanAgain:
 		return proceed, k.ledger.save(ctx, func(r *records.Request) { r.StoppingFleet = false })
 	case actWithdrawStop:
-		if facts.status.Halting() {
+		if facts.status.StoppingOrStopped() {
 			err = k.set(ctx, s, fleet.Running)
 		}
 		if err != nil {
@@ -170,9 +170,9 @@ func decideRestart(f restartFacts) action {
 		return actSucceed
 	case f.lapsed:
 		return actReportDuty
-	case f.status.Heading(fleet.Running) && f.mayLinger:
+	case f.status.InOrMovingTo(fleet.Running) && f.mayLinger:
 		return actLinger
-	case f.status.Heading(fleet.Running):
+	case f.status.InOrMovingTo(fleet.Running):
 		return actReportDuty
 	case s.Busy() && (f.status == fleet.Unknown || progressOf(false, f.stack) != cleaning):
 		// An API says UNKNOWN, and refuses a start, until the stack is at rest.

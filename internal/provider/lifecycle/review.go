@@ -46,7 +46,7 @@ func decideUpdate(f updateFacts) (action, update.Verdict) {
 	verdict, stop := update.Judge(f.changes, f.allowed), actStopFleet
 	if f.rollback && verdict.Unmet() == update.StoppedFleet {
 		switch {
-		case f.onBlocked == properties.StopFleet || f.fleet.Halting():
+		case f.onBlocked == properties.StopFleet || f.fleet.StoppingOrStopped():
 			verdict = update.Verdict{StopFleet: true}
 		case f.idle:
 			verdict, stop = update.Verdict{StopFleet: true}, actStopIdleFleet
@@ -54,7 +54,7 @@ func decideUpdate(f updateFacts) (action, update.Verdict) {
 	}
 	down := f.needsOperation && slices.Contains([]string{"stopping", "stopped", "shutting-down", terminated}, f.headNode)
 	switch {
-	case f.fleetStarting && f.fleet.Halting():
+	case f.fleetStarting && f.fleet.StoppingOrStopped():
 		return actWait, verdict
 	case f.rollback && f.onBlocked == properties.Keep && (f.invalid || down || !verdict.Accepted()):
 		return actKeep, verdict

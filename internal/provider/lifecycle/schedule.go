@@ -51,14 +51,14 @@ func (r *request) late() bool {
 	return r.record().Reply != nil || !r.Clock.Now().Before(r.schedule().hurry())
 }
 
-// hurried reports whether time is short for the reply. After the reply it no longer is.
-func (r *request) hurried() bool { return r.record().Reply == nil && r.late() }
+// nearDeadline reports whether time is short for the reply. After the reply it no longer is.
+func (r *request) nearDeadline() bool { return r.record().Reply == nil && r.late() }
 
 // maxLingerPolls bounds a wait that the outcome does not depend on.
 const maxLingerPolls = 30
 
 // mayLinger reports whether to go on with such a wait, after that many polls of it.
-func (r *request) mayLinger(polls int) bool { return polls < maxLingerPolls && !r.hurried() }
+func (r *request) mayLinger(polls int) bool { return polls < maxLingerPolls && !r.nearDeadline() }
 
 // callWindow is how long after it was recorded a call that changes a stack or its fleet may still take effect.
 func callWindow(poll time.Duration) time.Duration { return max(18*poll, 30*time.Second) }

@@ -153,7 +153,7 @@ func (s *submitter) submit(ctx context.Context, staged intent) (result, error) {
 	s.Log.InfoContext(ctx, "starting the stack operation", "create", staged.target.New)
 	stackID, err := staged.plan.Submit(call)
 	switch {
-	case err == nil || stack.Repeated(err):
+	case err == nil || stack.TokenAlreadyUsed(err):
 		s.started(stackID, true)
 		// A new stack is announced at once, for the sake of a Delete that is on its way.
 		return result{wait: !staged.target.New}, nil
