@@ -86,22 +86,12 @@ func (c *check) expect(ctx context.Context, id string, status types.StackStatus,
 }
 
 // failures returns the reasons of the resources that failed in the latest operation, oldest first.
-func (c *check) failures(ctx context.Context, id string) (string, error) {
-	var reasons string
-	for pages := cloudformation.NewDescribeStackEventsPaginator(stack.NewAPI(c.aws), &cloudformation.DescribeStackEventsInput{StackName: &id}); pages.HasMorePages(); {
-		page, err := pages.NextPage(ctx)
-		if err != nil {
-			return "", awserr.Wrap(err, "read the events of %s", id)
-		}
-		for _, event := range page.StackEvents {
-			reason := aws.ToString(event.ResourceStatusReason)
-			if reason == "User Initiated" {
-				return reasons, nil
-			}
-			if strings.HasSuffix(string(event.ResourceStatus), "_FAILED") {
-				reasons = aws.ToString(event.LogicalResourceId) + ": " + reason + " " + reasons
-			}
+func (c *check) failures(ctx context.Context, id string) (reasons string, err error) {
+	events, err := stack.New(c.aws).Events(ctx, id, stack.Event.Starts)
+	for _, event := range events {
+		if event.Failed() {
+			reasons += event.LogicalID + ": " + event.Reason + " "
 		}
 	}
-	return reasons, nil
+	return reasons, err
 }
